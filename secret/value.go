@@ -1,0 +1,89 @@
+// Package secret holds [Value], a Go type whose contents cannot be printed,
+// logged or marshaled by accident, and the interfaces of a secrets provider.
+package secret
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"reflect"
+
+	"github.com/pvwire/pvwire/internal/cell"
+	"github.com/pvwire/pvwire/internal/deep"
+)
+
+// Mask is what stands in place of a secret wherever one is printed.
+const Mask = "[secret]"
+
+// Value is a secret T. Only [Value.Reveal] gives the contents: fmt, slog,
+// encoding/json, templates and test diffs see [Mask], or an address where they
+// skip methods. The zero Value holds the zero T.
+//
+// Compare with [Value.Equal], which go-cmp finds by itself. == does not
+// compile, and reflect.DeepEqual, so also testify's assert.Equal, calls two
+// Values equal only if one is a copy of the other.
+type Value[T any] struct {
+	_ [0]cell.Marker
+	// Reflection follows pointers and reads unexported fields, but it cannot
+	// look into a closure.
+	get *func() T
+}
+
+// New makes x a secret.
+func New[T any](x T) Value[T] { return holding(&x) }
+
+func holding[T any](x *T) Value[T] {
+	get := func() T { return *x }
+	return Value[T]{get: &get}
+}
+
+// Reveal returns the contents.
+func (v Value[T]) Reveal() T {
+	if v.get == nil {
+		var zero T
+		return zero
+	}
+	return (*v.get)()
+}
+
+// Equal reports whether the contents are deeply equal. NaN equals NaN, and
+// types with an Equal method are compared by it. It does not run in constant
+// time.
+func (v Value[T]) Equal(other Value[T]) bool { return deep.Equal(v.Reveal(), other.Reveal()) }
+
+// String returns [Mask].
+func (Value[T]) String() string { return Mask }
+
+// Format writes [Mask] for every verb.
+func (Value[T]) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, Mask) }
+
+// LogValue gives slog [Mask].
+func (Value[T]) LogValue() slog.Value { return slog.StringValue(Mask) }
+
+// MarshalJSON writes [Mask] as a JSON string.
+func (Value[T]) MarshalJSON() ([]byte, error) { return []byte(`"` + Mask + `"`), nil }
+
+type hook[T any] Value[T]
+
+func (v *Value[T]) cell() cell.Cell { return (*hook[T])(v) }
+
+func (h *hook[T]) Load() reflect.Value {
+	x := Value[T](*h).Reveal()
+	return reflect.ValueOf(&x).Elem()
+}
+
+func (h *hook[T]) Fill() reflect.Value {
+	x := new(T)
+	*h = hook[T](holding(x))
+	return reflect.ValueOf(x).Elem()
+}
+
+func init() {
+	cell.Of = func(pointer any) (cell.Cell, bool) {
+		v, ok := pointer.(interface{ cell() cell.Cell })
+		if !ok {
+			return nil, false
+		}
+		return v.cell(), true
+	}
+}
