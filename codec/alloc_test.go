@@ -1,0 +1,27 @@
+//go:build !race
+
+package codec_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pvwire/pvwire/internal/workload"
+)
+
+// The race detector allocates, and empties pools at random.
+func TestAllocations(t *testing.T) {
+	for _, w := range workload.All(3) {
+		most := map[string]float64{"ValueToBytes": 2}
+		if w.Name == "small" {
+			most = map[string]float64{
+				"ValueToBytes": 2, "BytesToValue": 4, "StructToValue": 3, "ValueToStruct": 25, "StructToGo": 20, "GoToStruct": 35,
+			}
+		}
+		for direction, limit := range most {
+			run := operations(t, w)[direction]
+			assert.LessOrEqual(t, testing.AllocsPerRun(10, func() { _ = run() }), limit, "%s on %s", direction, w.Name)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+// Package codec translates Go values to and from the protobuf Structs that
+// Pulumi uses for property values, with their secrets, assets, archives,
+// outputs, unknowns and resource references.
+//
+// [Encode] and [Decode] work on a Struct, [EncodeValue] and [DecodeValue] on a
+// single protobuf Value, and [EncodeBytes] and [DecodeBytes] on a serialized
+// Struct. The Go side is a struct, a map, or the dynamic [Value].
+//
+// Four laws hold throughout:
+//
+//   - Lossless. What is decoded into a [Value] encodes to the same bytes, and
+//     what the wire cannot carry is an error.
+//   - Secrets stay secret. Nothing inside one reaches a printer, an error or a
+//     plain variable unless the caller says Reveal or tags the field secret.
+//   - Pure. There is no I/O and no global setting, arguments are not changed,
+//     and everything is safe for concurrent use.
+//   - Total. No input panics, and past [MaxDepth] or [MaxSize] comes an error.
+package codec
+
+import (
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/pvwire/pvwire/internal/settings"
+	"github.com/pvwire/pvwire/internal/tree"
+)
+
+// Encode turns a struct, a map or a [Value] into a property bag. [ValueOf] says
+// what each Go type becomes.
+func Encode(v any, opts ...Option) (*structpb.Struct, error) {
+	n, err := outgoing(v, true, settings.Of(opts))
+	if err != nil {
+		return nil, err
+	}
+	return writeStruct(n), nil
+}
+
+// EncodeValue is [Encode] for a value of any kind, such as one secret.
+func EncodeValue(v any, opts ...Option) (*structpb.Value, error) {
+	n, err := outgoing(v, false, settings.Of(opts))
+	if err != nil {
+		return nil, err
+	}
+	return writeValue(n), nil
+}
+
+// EncodeBytes is [Encode] and then a deterministic proto.Marshal, with no Struct
+// built in between.
+func EncodeBytes(v any, opts ...Option) ([]byte, error) {
+	n, err := outgoing(v, true, settings.Of(opts))
+	if err != nil {
+		return nil, err
+	}
+	return writeBytes(n), nil
+}
+
+// Decode turns a property bag into a T: a struct, a map, any or a [Value]. A nil
+// Struct is empty. [Value.Into] says what each Go type accepts. On an error it
+// returns the zero T.
+func Decode[T any](s *structpb.Struct, opts ...Option) (T, error) {
+	set := settings.Of(opts)
+	n, err := readStruct(s, set)
+	return incoming[T](n, err, true, set)
+}
+
+// DecodeValue is [Decode] for a value of any kind. A nil Value is null.
+func DecodeValue[T any](v *structpb.Value, opts ...Option) (T, error) {
+	set := settings.Of(opts)
+	n, err := readValue(v, set)
+	return incoming[T](n, err, false, set)
+}
+
+// DecodeBytes is proto.Unmarshal and then [Decode], with no Struct built in
+// between. The strings in the result share one copy of b; see [Value.Clone].
+func DecodeBytes[T any](b []byte, opts ...Option) (T, error) {
+	set := settings.Of(opts)
+	n, err := readBytes(b, set)
+	return incoming[T](n, err, true, set)
+}
+
+func outgoing(v any, bag bool, s *settings.Settings) (tree.Node, error) {
+	n, err := fromGo(v, s)
+	if err != nil {
+		return n, err
+	}
+	return n, checkWrite(n, bag, s)
+}
+
+func incoming[T any](n tree.Node, readErr error, bag bool, s *settings.Settings) (T, error) {
+	var result T
+	if readErr != nil {
+		return result, readErr
+	}
+	if err := checkRead(n, bag, s); err != nil {
+		return result, err
+	}
+	if v, ok := any(&result).(*Value); ok {
+		*v = Value(n)
+		return result, nil
+	}
+	return intoNew[T](n, s)
+}

@@ -1,0 +1,110 @@
+package codec
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+const maxFaults = 100
+
+// faults collects errors during a recursion. Each path is built backwards while
+// the recursion unwinds, so success pays nothing for it.
+type faults struct {
+	list []fault
+	// fatal is set by a fault after which going on would be slow or pointless.
+	fatal bool
+}
+
+type fault struct {
+	backwards []Step
+	cause     error
+	detail    string
+}
+
+func (f *faults) add(cause error, detail string) {
+	if !f.stopped() {
+		f.list = append(f.list, fault{cause: cause, detail: detail})
+	}
+}
+
+func (f *faults) addFatal(cause error, detail string) {
+	f.add(cause, detail)
+	f.fatal = true
+}
+
+// addForeign adds the error of a marshaler. One of ours keeps its path.
+func (f *faults) addForeign(err error, withhold bool, who string) {
+	own := Errors(err)
+	switch {
+	case withhold:
+		f.add(ErrWithheld, who+" failed on a secret; its error is withheld")
+	case len(own) == 0:
+		f.add(err, err.Error())
+	default:
+		for _, e := range own[:min(len(own), maxFaults-len(f.list))] {
+			steps := e.Path.Steps()
+			slices.Reverse(steps)
+			f.list = append(f.list, fault{steps, e.Err, e.Detail})
+		}
+	}
+}
+
+func (f *faults) stopped() bool { return f.fatal || len(f.list) >= maxFaults }
+
+// underKey says that the faults since a count were met under a key.
+func (f *faults) underKey(since int, key string) {
+	if len(f.list) > since {
+		f.under(since, Step{Key: key})
+	}
+}
+
+func (f *faults) underIndex(since, index int) {
+	if len(f.list) > since {
+		f.under(since, Step{Kind: StepIndex, Index: index})
+	}
+}
+
+func (f *faults) under(since int, step Step) {
+	for i := since; i < len(f.list); i++ {
+		f.list[i].backwards = append(f.list[i].backwards, step)
+	}
+}
+
+// hide says that the faults since a count were met inside a secret. Only the
+// first stays, without its path: even their number tells something.
+func (f *faults) hide(since int) {
+	if len(f.list) > since {
+		f.list = f.list[:since+1]
+		f.list[since].backwards = nil
+	}
+}
+
+// sortByFirstKey orders the faults since a count, which were met in one map.
+func (f *faults) sortByFirstKey(since int) {
+	firstKey := func(one fault) string {
+		if len(one.backwards) == 0 {
+			return ""
+		}
+		return one.backwards[len(one.backwards)-1].Key
+	}
+	slices.SortStableFunc(f.list[since:], func(a, b fault) int { return strings.Compare(firstKey(a), firstKey(b)) })
+}
+
+func (f *faults) err() error {
+	if len(f.list) == 0 {
+		return nil
+	}
+	all := make([]error, len(f.list))
+	for i, one := range f.list {
+		var path Path
+		for _, step := range slices.Backward(one.backwards) {
+			path = path.with(step)
+		}
+		all[i] = &Error{path, one.cause, one.detail}
+	}
+	if len(all) == 1 {
+		return all[0]
+	}
+	return errors.Join(all...)
+}

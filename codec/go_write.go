@@ -1,0 +1,252 @@
+package codec
+
+import (
+	"encoding"
+	"encoding/base64"
+	"encoding/json"
+	"reflect"
+	"strconv"
+
+	"github.com/pvwire/pvwire/asset"
+	"github.com/pvwire/pvwire/internal/cell"
+	"github.com/pvwire/pvwire/internal/decimal"
+	"github.com/pvwire/pvwire/internal/settings"
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// ValueOf turns a Go value into a [Value].
+//
+//	bool, string, float         the same; a string may hold any bytes
+//	integer                     a number, or an error if a double would round it
+//	[]byte                      a base64 string
+//	slice, array                a list
+//	map                         a map; keys are strings, integers or text marshalers
+//	struct                      a map of its tagged fields
+//	pointer, interface          what it holds
+//	nil, the zero Output        left out of a struct, and null elsewhere
+//	secret.Value                a secret
+//	Output, Value               what it holds, with its marks
+//	asset.Asset, asset.Archive  an asset, an archive
+//	resourceref.Ref             a reference
+//	Marshaler                   what it returns
+//	encoding.TextMarshaler      a string
+//
+// A field's key comes from its pulumi tag, or else its json tag. Untagged fields
+// are left out, and those of an untagged embedded struct are promoted. The
+// options after the key are:
+//
+//	optional, omitempty  the key may be absent or null; zero scalars are still written
+//	omitzero             optional, and left out when zero
+//	required             the key must be there, even if the field can be nil
+//	secret               written as a secret, and may read one; so does provider:"secret"
+//	string               integers travel as decimal strings
+//	extra                this map collects the keys that no field takes
+//	skip, or the key -   left out
+//
+// A bad tag, a struct with exported fields and no tag at all, a cycle, and a map
+// key that is not UTF-8 or is the signature key are errors.
+func ValueOf(v any, opts ...Option) (Value, error) {
+	s := settings.Of(opts)
+	n, err := fromGo(v, s)
+	if err == nil {
+		err = checkMessage(n, n.Tag() == tree.Map, s)
+	}
+	if err != nil {
+		return Value{}, err
+	}
+	return Value(n), nil
+}
+
+// goWriter turns Go values into a tree.
+type goWriter struct {
+	*tree.Builder
+	faults
+	settings *settings.Settings
+	// room is what is left of the size limit.
+	room     int
+	level    int
+	inSecret bool
+	trail    trail
+}
+
+func fromGo(v any, s *settings.Settings) (tree.Node, error) {
+	if v, ok := v.(Value); ok {
+		return v.node(), nil
+	}
+	w := goWriter{Builder: tree.NewBuilder(96), settings: s, room: s.MaxSize}
+	defer w.Release()
+	n := w.dynamic(v, 0)
+	return n, w.err()
+}
+
+func (w *goWriter) fail(cause error, detail string) tree.Node {
+	w.add(cause, detail)
+	return tree.Node{}
+}
+
+func (w *goWriter) dynamic(v any, hops int) tree.Node {
+	switch v := v.(type) {
+	case nil:
+		return tree.Node{}
+	case string:
+		return w.text(v)
+	case float64:
+		return tree.NewNumber(v)
+	case bool:
+		return tree.NewBool(v)
+	}
+	value := reflect.ValueOf(v)
+	return w.value(value, planFor(value.Type()), hops)
+}
+
+func (w *goWriter) value(v reflect.Value, p *plan, hops int) tree.Node {
+	if p.nillable && v.IsNil() {
+		return tree.Node{}
+	}
+	switch p.write {
+	case shapeString:
+		return w.text(v.String())
+	case shapeBool:
+		return tree.NewBool(v.Bool())
+	case shapeFloat:
+		return tree.NewNumber(v.Float())
+	case shapeInt, shapeUint:
+		return w.integer(v, p)
+	case shapeJSONNumber:
+		return w.jsonNumber([]byte(v.String()))
+	case shapeBytes:
+		return w.text(base64.StdEncoding.EncodeToString(v.Bytes()))
+	case shapeSlice, shapeArray, shapeMap, shapeStruct:
+		return w.container(v, p)
+	case shapeValue:
+		return as[*Value](v).node()
+	case shapeAsset, shapeArchive:
+		return w.leaf(tree.NewMember(as[asset.Member](v)))
+	case shapeRef:
+		return w.leaf(tree.NewRef(*as[*resourceref.Ref](v)))
+	case shapeText:
+		text, err := as[encoding.TextMarshaler](v).MarshalText()
+		if err != nil {
+			w.addForeign(err, w.inSecret, "the MarshalText of "+typeName(p.typ))
+		}
+		return w.text(string(text))
+	case shapeUnsupported:
+		return w.fail(ErrUnsupported, p.problem)
+	}
+	if hops++; hops > maxHops {
+		w.addFatal(ErrCycle, "pointers or marshalers lead from one to the next without end")
+		return tree.Node{}
+	}
+	return w.indirect(v, p, hops)
+}
+
+// indirect writes the shapes that stand for another Go value.
+func (w *goWriter) indirect(v reflect.Value, p *plan, hops int) tree.Node {
+	switch p.write {
+	case shapePointer:
+		if !w.visit(v) {
+			return tree.Node{}
+		}
+		defer w.trail.leave()
+		return w.value(v.Elem(), p.elem, hops)
+	case shapeSecret:
+		data, _ := cell.Of(as[any](v))
+		return tree.Wrap(w.hidden(data.Load(), p.elem, hops), tree.Marks{Secret: true})
+	case shapeOutput:
+		return w.output(as[outputParts](v), p, hops)
+	case shapeCustom:
+		replacement, err := as[Marshaler](v).MarshalProperty()
+		if err != nil {
+			w.addForeign(err, w.inSecret, "the MarshalProperty of "+typeName(p.typ))
+			return tree.Node{}
+		}
+		return w.dynamic(replacement, hops)
+	}
+	return w.dynamic(v.Interface(), hops)
+}
+
+// hidden writes the contents of a secret.
+func (w *goWriter) hidden(v reflect.Value, p *plan, hops int) tree.Node {
+	before, outer := len(w.list), w.inSecret
+	w.inSecret = true
+	n := w.value(v, p, hops)
+	w.inSecret = outer
+	w.hide(before)
+	return n
+}
+
+func (w *goWriter) output(o outputParts, p *plan, hops int) tree.Node {
+	head, data := o.parts()
+	if head.state != outputKnown {
+		return head.shell.node()
+	}
+	write := w.value
+	if head.shell.IsSecret() {
+		write = w.hidden
+	}
+	n := write(data.Load(), p.elem, hops)
+	marks := head.shell.node().Marks().Union(n.AllMarks())
+	return tree.Wrap(tree.Strip(n, tree.HasOpenSecret|tree.HasOutput), marks)
+}
+
+func (w *goWriter) spend(size int) bool {
+	if w.room < size {
+		w.addFatal(ErrTooLarge, tooLarge(w.settings).Detail)
+		return false
+	}
+	w.room -= size
+	return true
+}
+
+func (w *goWriter) text(s string) tree.Node {
+	if !w.spend(len(s)) {
+		return tree.Node{}
+	}
+	return tree.NewString(s)
+}
+
+func (w *goWriter) leaf(n tree.Node) tree.Node {
+	if n.Tag() == tree.Malformed {
+		return w.fail(n.Reason().Cause, n.Reason().Detail)
+	}
+	if !w.spend(int(min(n.BodySize(), settings.HighestMaxSize))) {
+		return tree.Node{}
+	}
+	return n
+}
+
+const roundedDetail = "a double cannot hold this integer exactly; carry it as a string, with the tag option string"
+
+func (w *goWriter) integer(v reflect.Value, p *plan) tree.Node {
+	var f float64
+	var exact bool
+	switch {
+	case p.quoted && v.CanInt():
+		return w.text(strconv.FormatInt(v.Int(), 10))
+	case p.quoted:
+		return w.text(strconv.FormatUint(v.Uint(), 10))
+	case v.CanInt():
+		f, exact = exactInt(v.Int())
+	default:
+		f, exact = exactUint(v.Uint())
+	}
+	if !exact {
+		return w.fail(ErrNumber, roundedDetail)
+	}
+	return tree.NewNumber(f)
+}
+
+func (w *goWriter) jsonNumber(text []byte) tree.Node {
+	if len(text) == 0 {
+		return tree.NewNumber(0)
+	}
+	if _, err := json.Marshal(json.Number(text)); err != nil {
+		return w.fail(ErrNumber, "the json.Number is not a number")
+	}
+	f, exact := decimal.Parse(text)
+	if !exact {
+		return w.fail(ErrNumber, "a double cannot hold this json.Number")
+	}
+	return tree.NewNumber(f)
+}

@@ -1,0 +1,200 @@
+package codec
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/pvwire/pvwire/internal/tree"
+)
+
+func (w *goWriter) container(v reflect.Value, p *plan) tree.Node {
+	if w.level >= w.settings.MaxDepth {
+		w.addFatal(ErrTooDeep, tooDeep(w.settings).Detail)
+	}
+	// Only a slice or map of something that can point back needs watching.
+	watch := p.nillable && p.elem.write > shapeBytes
+	if w.stopped() || watch && !w.visit(v) {
+		return tree.Node{}
+	}
+	mark := w.Mark()
+	var n tree.Node
+	w.level++
+	switch p.write {
+	case shapeStruct:
+		w.structEntries(v, p)
+		n, _ = w.Map(mark)
+	case shapeMap:
+		w.mapEntries(v, p, nil)
+		n, _ = w.Map(mark)
+	default:
+		w.items(v, p)
+		n = w.List(mark)
+	}
+	w.level--
+	if watch {
+		w.trail.leave()
+	}
+	return n
+}
+
+func (w *goWriter) visit(v reflect.Value) bool {
+	fresh := w.trail.enter(v)
+	if !fresh {
+		w.addFatal(ErrCycle, "the Go value contains itself")
+	}
+	return fresh
+}
+
+func (w *goWriter) items(v reflect.Value, p *plan) {
+	if !w.spend(min(v.Len(), w.room/leastValueSize+1) * leastValueSize) {
+		return
+	}
+	for i := 0; i < v.Len() && !w.stopped(); i++ {
+		before := len(w.list)
+		w.Push(w.value(v.Index(i), p.elem, 0))
+		w.underIndex(before, i)
+	}
+}
+
+type goEntry struct {
+	key   string
+	value reflect.Value
+}
+
+// mapEntries writes a map in key order, so that its faults come in that order
+// too. For a struct's extra keys, taken holds the struct's own fields.
+func (w *goWriter) mapEntries(v reflect.Value, p *plan, taken []field) {
+	if len(taken) == 0 && w.plainStrings(v) {
+		return
+	}
+	entries := w.sortedEntries(v, p)
+	for i, e := range entries {
+		if w.stopped() || !w.spend(leastValueSize+len(e.key)) {
+			return
+		}
+		before := len(w.list)
+		_, clash := slices.BinarySearchFunc(taken, e.key, func(f field, key string) int { return strings.Compare(f.key, key) })
+		switch problem := tree.KeyProblem(e.key); {
+		case problem != "":
+			w.add(ErrMalformed, problem)
+			continue
+		case clash || i > 0 && entries[i-1].key == e.key:
+			w.add(ErrMalformed, "two Go keys or fields have this one key")
+		default:
+			w.PushEntry(e.key, w.value(e.value, p.elem, 0))
+		}
+		w.underKey(before, e.key)
+	}
+}
+
+// plainStrings is the quick way for the commonest map. It leaves anything that
+// would be a fault to the slow way.
+func (w *goWriter) plainStrings(v reflect.Value) bool {
+	m, ok := reflect.TypeAssert[map[string]string](v)
+	if !ok {
+		return false
+	}
+	mark, room := w.Mark(), w.room
+	for key, text := range m {
+		if room -= leastValueSize + len(key) + len(text); room < 0 || tree.KeyProblem(key) != "" {
+			w.Drop(mark)
+			return false
+		}
+		w.PushEntry(key, tree.NewString(text))
+	}
+	w.room = room
+	return true
+}
+
+func (w *goWriter) sortedEntries(v reflect.Value, p *plan) []goEntry {
+	entries := make([]goEntry, 0, v.Len())
+	values := reflect.MakeSlice(reflect.SliceOf(p.elem.typ), v.Len(), v.Len())
+	key := reflect.New(p.typ.Key()).Elem()
+	var keyErr error
+	for it := v.MapRange(); it.Next(); {
+		key.SetIterKey(it)
+		text, err := formatKey(key)
+		if err != nil && (keyErr == nil || err.Error() < keyErr.Error()) {
+			keyErr = err
+		}
+		value := values.Index(len(entries))
+		value.SetIterValue(it)
+		entries = append(entries, goEntry{text, value})
+	}
+	if keyErr != nil {
+		w.addForeign(keyErr, w.inSecret, "the MarshalText of "+typeName(key.Type()))
+		return nil
+	}
+	slices.SortFunc(entries, func(a, b goEntry) int { return strings.Compare(a.key, b.key) })
+	return entries
+}
+
+func (w *goWriter) structEntries(v reflect.Value, p *plan) {
+	first := len(w.list)
+	for i := range p.fields {
+		f := &p.fields[i]
+		value, reachable := f.in(v)
+		if !reachable || w.stopped() {
+			continue
+		}
+		before := len(w.list)
+		if n, present := w.field(value, f); present && w.spend(leastValueSize+len(f.key)) {
+			w.PushEntry(f.key, n)
+		} else if !present && f.required && len(w.list) == before {
+			w.add(ErrMissing, "the field "+f.name+" is required, but is nil or absent")
+		}
+		w.underKey(before, f.key)
+	}
+	if p.extra == nil {
+		return
+	}
+	if extra, reachable := p.extra.in(v); reachable && w.visit(extra) {
+		w.mapEntries(extra, p.extra.plan, p.fields)
+		w.trail.leave()
+		w.sortByFirstKey(first)
+	}
+}
+
+// field writes a struct's field, or says that it is left out.
+func (w *goWriter) field(v reflect.Value, f *field) (n tree.Node, present bool) {
+	own := f.plan.write
+	zeroIsUnset := own == shapeOutput || f.optional && (own == shapeSecret || own == shapeRef || own == shapeValue)
+	if (zeroIsUnset || f.omitZero) && v.IsZero() && !hasNegativeZero(v) {
+		return n, false
+	}
+	if f.secret {
+		n = w.hidden(v, f.plan, 0)
+	} else {
+		n = w.value(v, f.plan, 0)
+	}
+	if n.Tag() == tree.Null && f.plan.nillable {
+		return n, false
+	}
+	if f.secret {
+		n = tree.Wrap(n, tree.Marks{Secret: true})
+	}
+	return n, true
+}
+
+// hasNegativeZero finds the one thing that IsZero takes for zero and the wire does not.
+func hasNegativeZero(v reflect.Value) bool {
+	switch v.Kind() {
+	case reflect.Float32, reflect.Float64:
+		return math.Signbit(v.Float())
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if hasNegativeZero(v.Field(i)) {
+				return true
+			}
+		}
+	case reflect.Array:
+		for i := range v.Len() {
+			if hasNegativeZero(v.Index(i)) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,160 @@
+package codec
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/pvwire/pvwire/internal/cell"
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/resourceref"
+	"github.com/pvwire/pvwire/secret"
+)
+
+// Output holds all that the wire can say about one field: it is absent (the zero
+// Output), null, unknown or a known T, and it may be secret and have
+// dependencies. It is immutable, and as safe to print as a secret.Value.
+//
+// An Output is one unit. A secret or a dependency anywhere inside belongs to all
+// of it. So does an unknown, unless T has an Output or a [Value] in that place.
+//
+// Compare with [Output.Equal]; what [Value] says of == and DeepEqual holds here too.
+type Output[T any] struct {
+	_    [0]outputMarker
+	head outputHead
+	data secret.Value[T]
+}
+
+type outputMarker func()
+
+// outputHead is the part of an Output that does not depend on T.
+type outputHead struct {
+	state outputState
+	// shell is the marks around a null for a known output. For any other it is
+	// the whole value, so that a partly unknown one encodes back as it came.
+	shell Value
+}
+
+type outputState uint8
+
+const (
+	outputAbsent outputState = iota
+	outputNull
+	outputUnknown
+	outputKnown
+)
+
+// KnownOutput returns an Output that holds x.
+func KnownOutput[T any](x T) Output[T] {
+	return Output[T]{head: outputHead{state: outputKnown}, data: secret.New(x)}
+}
+
+// UnknownOutput returns an Output that is not known yet.
+func UnknownOutput[T any]() Output[T] { return Output[T]{head: outputHead{outputUnknown, Unknown()}} }
+
+// NullOutput returns an explicit null, which unlike the zero Output is written.
+func NullOutput[T any]() Output[T] { return Output[T]{head: outputHead{state: outputNull}} }
+
+// Apply returns what f makes of a known output, with the same secrecy and
+// dependencies. f sees the data even if it is secret. An absent, null or unknown
+// output stays so, and f is not called.
+func Apply[T, U any](o Output[T], f func(T) U) Output[U] {
+	switch o.head.state {
+	case outputKnown:
+		return Output[U]{head: o.head, data: secret.New(f(o.data.Reveal()))}
+	case outputUnknown:
+		return Output[U]{head: outputHead{outputUnknown, Value(tree.Wrap(tree.NewUnknown(), o.head.shell.node().AllMarks()))}}
+	}
+	return Output[U]{head: o.head}
+}
+
+// IsAbsent reports whether the key was not there.
+func (o Output[T]) IsAbsent() bool { return o.head.state == outputAbsent }
+
+// IsNull reports whether the value is an explicit null.
+func (o Output[T]) IsNull() bool { return o.head.state == outputNull }
+
+// IsUnknown reports whether the value, or a part of it, is not known yet.
+func (o Output[T]) IsUnknown() bool { return o.head.state == outputUnknown }
+
+// IsSecret reports whether the value is secret.
+func (o Output[T]) IsSecret() bool { return o.head.shell.ContainsSecret() }
+
+// Dependencies returns the resources that the value depends on, sorted.
+func (o Output[T]) Dependencies() []resourceref.URN { return o.head.shell.AllDependencies() }
+
+// Get returns the T of an output that is known and not secret.
+func (o Output[T]) Get() (x T, ok bool) {
+	if o.IsSecret() {
+		return x, false
+	}
+	return o.Reveal()
+}
+
+// Reveal returns the T of a known output, secret or not.
+func (o Output[T]) Reveal() (x T, ok bool) { return o.data.Reveal(), o.head.state == outputKnown }
+
+// WithSecret returns the output as a secret. An absent output stays absent.
+func (o Output[T]) WithSecret() Output[T] { return o.withShell(o.head.shell.WithSecret()) }
+
+// WithDependencies returns the output with more dependencies. An absent output
+// stays absent.
+func (o Output[T]) WithDependencies(urns ...resourceref.URN) Output[T] {
+	return o.withShell(o.head.shell.WithDependencies(urns...))
+}
+
+func (o Output[T]) withShell(shell Value) Output[T] {
+	if !o.IsAbsent() {
+		o.head.shell = shell
+	}
+	return o
+}
+
+// Equal reports whether both have the same state, marks and data.
+func (o Output[T]) Equal(other Output[T]) bool {
+	return o.head.state == other.head.state && o.head.shell.Equal(other.head.shell) && o.data.Equal(other.data)
+}
+
+// shown is what printers get in place of the output.
+func (o Output[T]) shown() any {
+	switch {
+	case o.IsSecret():
+		return secret.Mask
+	case o.IsUnknown():
+		return unknownMask
+	case o.head.state == outputKnown:
+		return o.data.Reveal()
+	}
+	return nil
+}
+
+// String prints a known T as fmt does, or else [secret], [unknown], null or [absent].
+func (o Output[T]) String() string {
+	if o.IsAbsent() {
+		return "[absent]"
+	}
+	if shown := o.shown(); shown != nil {
+		return fmt.Sprint(shown)
+	}
+	return "null"
+}
+
+// Format writes [Output.String] for every verb.
+func (o Output[T]) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, o.String()) }
+
+// LogValue gives slog [Output.String].
+func (o Output[T]) LogValue() slog.Value { return slog.StringValue(o.String()) }
+
+// MarshalJSON writes a known T, "[secret]", "[unknown]" or null.
+func (o Output[T]) MarshalJSON() ([]byte, error) { return json.Marshal(o.shown()) }
+
+// outputParts is how reflection reaches into an *Output of any T.
+type outputParts interface {
+	parts() (*outputHead, cell.Cell)
+}
+
+func (o *Output[T]) parts() (*outputHead, cell.Cell) {
+	data, _ := cell.Of(&o.data)
+	return &o.head, data
+}

@@ -1,0 +1,249 @@
+package codec
+
+import (
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"sync"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pvwire/pvwire/asset"
+	"github.com/pvwire/pvwire/internal/cell"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// plan is what reflection has worked out about one Go type, once.
+type plan struct {
+	typ reflect.Type
+	// write and read differ where a type has a marshaler for one direction only.
+	write, read shape
+	// elem is the plan of what a pointer, slice, array, map, secret or output holds.
+	elem *plan
+	// A struct's fields are sorted by key. extra collects the other keys.
+	fields []field
+	extra  *field
+	// nillable: the type is a pointer, slice, map or interface.
+	nillable bool
+	// quoted: integers travel as strings.
+	quoted bool
+	// problem says why the shape is shapeUnsupported.
+	problem string
+}
+
+type shape uint8
+
+const (
+	shapeUnsupported shape = iota
+	shapeBool
+	shapeInt
+	shapeUint
+	shapeFloat
+	shapeJSONNumber
+	shapeString
+	shapeText
+	shapeBytes
+	shapeSlice
+	shapeArray
+	shapeMap
+	shapeStruct
+	shapeAsset
+	shapeArchive
+	shapeRef
+	shapeMember
+	shapeInterface
+	// The shapes from here on deal with marks, unknowns and null themselves.
+	shapeAny
+	shapePointer
+	shapeValue
+	shapeSecret
+	shapeOutput
+	shapeCustom
+)
+
+var shapeOfType = map[reflect.Type]shape{
+	reflect.TypeFor[Value]():           shapeValue,
+	reflect.TypeFor[asset.Asset]():     shapeAsset,
+	reflect.TypeFor[asset.Archive]():   shapeArchive,
+	reflect.TypeFor[asset.Member]():    shapeMember,
+	reflect.TypeFor[resourceref.Ref](): shapeRef,
+	reflect.TypeFor[json.Number]():     shapeJSONNumber,
+}
+
+type planKey struct {
+	typ    reflect.Type
+	quoted bool
+}
+
+var plans sync.Map // from reflect.Type to *plan
+
+func planFor(t reflect.Type) *plan {
+	if p, ok := plans.Load(t); ok {
+		return p.(*plan)
+	}
+	p, _ := plans.LoadOrStore(t, planner{}.plan(t, false))
+	return p.(*plan)
+}
+
+// planner holds the plans under way, so that recursive types end.
+type planner map[planKey]*plan
+
+func (made planner) plan(t reflect.Type, quoted bool) *plan {
+	if p, ok := made[planKey{t, quoted}]; ok {
+		return p
+	}
+	kind := t.Kind()
+	p := &plan{typ: t, quoted: quoted}
+	p.nillable = kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Interface
+	made[planKey{t, quoted}] = p
+	own := made.ownShape(p)
+	p.write = withMarshalers[Marshaler, encoding.TextMarshaler](t, own)
+	p.read = withMarshalers[Unmarshaler, encoding.TextUnmarshaler](t, own)
+	if p.write == shapeText && p.read != shapeText && p.read != shapeCustom {
+		p.read = p.unsupported("has MarshalText but no UnmarshalText")
+	}
+	return p
+}
+
+func withMarshalers[Custom, Text any](t reflect.Type, own shape) shape {
+	switch {
+	case pointerImplements[Custom](t):
+		return shapeCustom
+	case pointerImplements[Text](t):
+		return shapeText
+	}
+	return own
+}
+
+func pointerImplements[Interface any](t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[Interface]())
+}
+
+func (p *plan) unsupported(format string, args ...any) shape {
+	p.problem = "the Go type " + typeName(p.typ) + " " + fmt.Sprintf(format, args...)
+	return shapeUnsupported
+}
+
+func (made planner) ownShape(p *plan) shape {
+	t := p.typ
+	if s, ok := shapeOfType[t]; ok {
+		return s
+	}
+	switch t.Kind() {
+	case reflect.Bool:
+		return shapeBool
+	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
+		return shapeInt
+	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64, reflect.Uintptr:
+		return shapeUint
+	case reflect.Float32, reflect.Float64:
+		return shapeFloat
+	case reflect.String:
+		return shapeString
+	case reflect.Interface:
+		if t.NumMethod() == 0 {
+			return shapeAny
+		}
+		return shapeInterface
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		p.elem = made.plan(t.Elem(), p.quoted)
+		return containerShape(p)
+	case reflect.Struct:
+		return made.structShape(p)
+	}
+	return p.unsupported("has no property value")
+}
+
+func containerShape(p *plan) shape {
+	switch t := p.typ; {
+	case t.Kind() == reflect.Pointer:
+		return shapePointer
+	case t.Kind() == reflect.Array:
+		return shapeArray
+	case t.Kind() == reflect.Map && !isKeyType(t.Key()):
+		return p.unsupported("needs keys that are strings, integers or text marshalers")
+	case t.Kind() == reflect.Map:
+		return shapeMap
+	case t.Elem().Kind() == reflect.Uint8 && p.elem.write == shapeUint && p.elem.read == shapeUint:
+		return shapeBytes
+	}
+	return shapeSlice
+}
+
+func (made planner) structShape(p *plan) shape {
+	t := p.typ
+	if !isOpaque(t) {
+		if pointerImplements[proto.Message](t) {
+			return p.unsupported("is a protobuf message; decode a Struct into a codec.Value first")
+		}
+		return made.structFields(p)
+	}
+	pointer := reflect.New(t).Interface()
+	if output, ok := pointer.(outputParts); ok {
+		_, data := output.parts()
+		p.elem = made.plan(data.Load().Type(), p.quoted)
+		return shapeOutput
+	}
+	if data, ok := cell.Of(pointer); ok {
+		p.elem = made.plan(data.Load().Type(), p.quoted)
+		return shapeSecret
+	}
+	return p.unsupported("is defined from one of pvwire's, and so has lost its methods; use an alias")
+}
+
+// isOpaque reports whether a struct has the layout of one of our own types,
+// whose unexported fields would otherwise be left out without a word.
+func isOpaque(t reflect.Type) bool {
+	if t.NumField() == 0 {
+		return false
+	}
+	first := t.Field(0).Type
+	return first == reflect.TypeFor[[0]cell.Marker]() || first == reflect.TypeFor[[0]outputMarker]() ||
+		t.ConvertibleTo(reflect.TypeFor[Value]()) ||
+		t.ConvertibleTo(reflect.TypeFor[asset.Asset]()) || t.ConvertibleTo(reflect.TypeFor[asset.Archive]())
+}
+
+// maxHops bounds a chain of pointers, interfaces and marshalers that never
+// reaches a list or map, where the depth limit would end it.
+const maxHops = 100
+
+// innermost follows elem to the end of the chain.
+func (p *plan) innermost() *plan {
+	for hops := 0; p.elem != nil && hops < maxHops; hops++ {
+		p = p.elem
+	}
+	return p
+}
+
+// takesNull reports whether the type has a value that stands for null.
+func (p *plan) takesNull() bool {
+	for hops := 0; p.read == shapeSecret && hops < maxHops; hops++ {
+		p = p.elem
+	}
+	return p.nillable || p.read > shapeAny
+}
+
+// typeName is short for the unnamed structs whose names list all their fields.
+func typeName(t reflect.Type) string {
+	if t.Kind() == reflect.Struct && t.Name() == "" {
+		return "struct"
+	}
+	return t.String()
+}
+
+// addressable returns v, or a copy on which pointer methods can be called.
+func addressable(v reflect.Value) reflect.Value {
+	if v.CanAddr() {
+		return v
+	}
+	own := reflect.New(v.Type()).Elem()
+	own.Set(v)
+	return own
+}
+
+// as returns the address of v as a T: its pointer type, or an interface.
+func as[T any](v reflect.Value) T {
+	pointer, _ := reflect.TypeAssert[T](addressable(v).Addr())
+	return pointer
+}

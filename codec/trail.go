@@ -1,0 +1,51 @@
+package codec
+
+import (
+	"reflect"
+	"slices"
+)
+
+// trail holds the pointers, slices and maps on the way to the Go value that is
+// being written, to find cycles.
+type trail struct {
+	depth int
+	// Most values are shallow, and searching a few places beats a map.
+	near [8]place
+	far  []place
+	seen map[place]bool
+}
+
+type place struct {
+	address uintptr
+	length  int
+	typ     reflect.Type
+}
+
+// enter adds v, unless it is there already.
+func (t *trail) enter(v reflect.Value) bool {
+	here := place{address: v.Pointer(), typ: v.Type()}
+	if v.Kind() == reflect.Slice {
+		here.length = v.Len()
+	}
+	if slices.Contains(t.near[:min(t.depth, len(t.near))], here) || t.seen != nil && t.seen[here] {
+		return false
+	}
+	if t.depth < len(t.near) {
+		t.near[t.depth] = here
+	} else {
+		if t.seen == nil {
+			t.seen = map[place]bool{}
+		}
+		t.seen[here], t.far = true, append(t.far, here)
+	}
+	t.depth++
+	return true
+}
+
+func (t *trail) leave() {
+	if t.depth--; t.depth >= len(t.near) {
+		last := len(t.far) - 1
+		delete(t.seen, t.far[last])
+		t.far = t.far[:last]
+	}
+}
