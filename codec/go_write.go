@@ -13,6 +13,7 @@ import (
 	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/resourceref"
+	"github.com/pvwire/pvwire/sig"
 )
 
 // ValueOf turns a Go value into a [Value].
@@ -202,6 +203,9 @@ func (w *goWriter) spend(size int) bool {
 func (w *goWriter) text(s string) tree.Node {
 	if !w.spend(len(s)) {
 		return tree.Node{}
+	}
+	if w.settings.ReadEnvelopes && sig.IsUnknown(s) {
+		return tree.FromWire(s)
 	}
 	return tree.NewString(s)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/sig"
 )
 
 func (w *goWriter) container(v reflect.Value, p *plan) tree.Node {
@@ -26,8 +27,7 @@ func (w *goWriter) container(v reflect.Value, p *plan) tree.Node {
 		w.structEntries(v, p)
 		n, _ = w.Map(mark)
 	case shapeMap:
-		w.mapEntries(v, p, nil)
-		n, _ = w.Map(mark)
+		n = w.mapValue(v, p)
 	default:
 		w.items(v, p)
 		n = w.List(mark)
@@ -35,6 +35,19 @@ func (w *goWriter) container(v reflect.Value, p *plan) tree.Node {
 	w.level--
 	if watch {
 		w.trail.leave()
+	}
+	return n
+}
+
+func (w *goWriter) mapValue(v reflect.Value, p *plan) tree.Node {
+	mark, before := w.Mark(), len(w.list)
+	if w.settings.ReadEnvelopes || !w.plainStrings(v) {
+		w.mapEntries(v, p, nil)
+	}
+	n, _ := w.Map(mark)
+	if _, isEnvelope := n.Signature(); isEnvelope {
+		w.hide(before)
+		return tree.Classify(n)
 	}
 	return n
 }
@@ -66,9 +79,6 @@ type goEntry struct {
 // mapEntries writes a map in key order, so that its faults come in that order
 // too. For a struct's extra keys, taken holds the struct's own fields.
 func (w *goWriter) mapEntries(v reflect.Value, p *plan, taken []field) {
-	if len(taken) == 0 && w.plainStrings(v) {
-		return
-	}
 	entries := w.sortedEntries(v, p)
 	for i, e := range entries {
 		if w.stopped() || !w.spend(leastValueSize+len(e.key)) {
@@ -77,7 +87,7 @@ func (w *goWriter) mapEntries(v reflect.Value, p *plan, taken []field) {
 		before := len(w.list)
 		_, clash := slices.BinarySearchFunc(taken, e.key, func(f field, key string) int { return strings.Compare(f.key, key) })
 		switch problem := tree.KeyProblem(e.key); {
-		case problem != "":
+		case problem != "" && (e.key != sig.Key || !w.settings.ReadEnvelopes || taken != nil):
 			w.add(ErrMalformed, problem)
 			continue
 		case clash || i > 0 && entries[i-1].key == e.key:

@@ -21,6 +21,11 @@ type Settings struct {
 	AllowMissing      bool
 	RefuseExtraKeys   bool
 	Registry          *resourceref.Registry
+	DropUnknowns      bool
+	ExcludeReferences bool
+	// ReadEnvelopes takes a Go map with the signature key for an envelope, and a
+	// sentinel for an unknown.
+	ReadEnvelopes bool
 	// OnLoss receives a *codec.Error.
 	OnLoss func(error)
 }

@@ -17,12 +17,14 @@ var (
 type Reason struct {
 	Cause  error
 	Detail string
+	// Nearest is the double for a number that would be rounded.
+	Nearest float64
 }
 
 // NewMalformed keeps the entries of a map or envelope that breaks a rule.
 // Nobody knows what they mean, so they count as secret.
 func NewMalformed(n Node, detail string) Node {
-	return withReason(NewMap(n.Entries()...), 0, &Reason{ErrMalformed, detail})
+	return withReason(NewMap(n.Entries()...), 0, &Reason{Cause: ErrMalformed, Detail: detail})
 }
 
 // NewInvalid stands in for something that no message can hold.

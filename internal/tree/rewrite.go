@@ -81,7 +81,10 @@ func likeMap(n Node, entries []Entry) Node {
 	case Sealed:
 		return NewSealed(m)
 	case Malformed:
-		return withReason(m, n.flags()&HasInvalid, n.Reason())
+		if n.Len() == 0 {
+			return n
+		}
+		return withReason(m, 0, n.Reason())
 	}
 	return Classify(m)
 }

@@ -93,7 +93,7 @@ func FromWire(s string) Node {
 func NewString(s string) Node {
 	switch {
 	case uint64(len(s)) > math.MaxUint32/2:
-		return NewInvalid(&Reason{ErrTooLarge, "the string is too large for any message"})
+		return NewInvalid(&Reason{Cause: ErrTooLarge, Detail: "the string is too large for any message"})
 	case isSentinel(s) || !utf8.ValidString(s):
 		encoded := textNode(String, 0, base64.StdEncoding.EncodeToString([]byte(s)))
 		return NewEnvelope(sig.ByteString, NewEntry("value", encoded))

@@ -1,0 +1,79 @@
+package sdk
+
+import (
+	"slices"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/internal/settings"
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/internal/visit"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// Inputs is what a registration sends for a resource's inputs.
+type Inputs struct {
+	// Properties is the bag, downgraded for the peer.
+	Properties codec.Value
+	// PropertyDependencies has a sorted list, perhaps empty, for each property.
+	PropertyDependencies map[string][]resourceref.URN
+	// Dependencies is the union of those lists.
+	Dependencies []resourceref.URN
+}
+
+// ExcludeReferences makes [ResourceInputs] leave the resources that are merely
+// referenced out of the dependencies, provided the peer accepts references. Remote
+// components and method calls use it.
+func ExcludeReferences() codec.Option {
+	return func(s *settings.Settings) { s.ExcludeReferences = true }
+}
+
+// ResourceInputs prepares a struct, map or Value for a registration. It leaves out
+// the top-level id and urn, collects each property's dependencies, and then calls
+// [Downgrade]. A property depends on the resources of every output in it, and on
+// every resource that it references.
+//
+// Only the caller knows its resource tree, so it is for the caller to put a local
+// component's descendants in that component's place.
+func ResourceInputs(inputs any, peer Features, opts ...codec.Option) (Inputs, error) {
+	v, err := codec.ValueOf(inputs, opts...)
+	if err == nil {
+		err = checkBag(v)
+	}
+	if err != nil {
+		return Inputs{}, err
+	}
+	all := tree.Node(v)
+	bag := tree.Rebuild(all, func(i int, n tree.Node) (tree.Node, bool) { return n, isReserved(all.Entries()[i].Key()) })
+	result := Inputs{PropertyDependencies: map[string][]resourceref.URN{}}
+	if result.Properties, err = Downgrade(codec.Value(bag), peer, opts...); err != nil {
+		return Inputs{}, err
+	}
+	withReferences := !settings.Of(opts).ExcludeReferences || !peer.Has(References)
+	for _, e := range bag.Entries() {
+		urns := dependenciesOf(e.Value, withReferences)
+		result.Dependencies = append(result.Dependencies, urns...)
+		if _, sent := result.Properties.Field(e.Key()); sent {
+			result.PropertyDependencies[e.Key()] = urns
+		}
+	}
+	result.Dependencies = sortedSet(result.Dependencies)
+	return result, nil
+}
+
+func isReserved(key string) bool { return key == "id" || key == "urn" }
+
+func dependenciesOf(n tree.Node, withReferences bool) []resourceref.URN {
+	urns := n.AllMarks().URNs()
+	new(visit.Cursor).Walk(n, func(part tree.Node) bool {
+		if data := part.Data(); data.Tag() == tree.Ref && withReferences {
+			urns = append(urns, data.Ref().URN)
+		}
+		return withReferences
+	})
+	return sortedSet(urns)
+}
+
+func sortedSet(urns []resourceref.URN) []resourceref.URN {
+	slices.Sort(urns)
+	return slices.Compact(urns)
+}

@@ -1,0 +1,63 @@
+package sdk
+
+import (
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/internal/visit"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// Portable respells a value so that the Node, Python and Go SDKs all read it
+// correctly. Every unknown becomes the one common sentinel, a secret unknown
+// becomes a secret output, stacked envelopes merge, no secret holds another, and
+// assets and references get their plainest form.
+//
+// The result is Equal to v, with one exception: an output that holds a secret
+// becomes secret as a whole, since Node would show the inner envelope as data.
+//
+// It is an error where no spelling serves: a byte string, an empty text asset, an
+// asset or archive with no contents, and a reference with an invalid URN. If the
+// peer lacks a feature, call [Downgrade] afterwards.
+func Portable(v codec.Value) (codec.Value, error) {
+	if err := v.Err(); err != nil {
+		return codec.Value{}, err
+	}
+	return visit.Rewrite(v, portablePart)
+}
+
+func portablePart(c *visit.Cursor, n tree.Node) (tree.Node, error) {
+	data, marks := n.Data(), n.Marks()
+	problem := ""
+	switch data.Tag() {
+	case tree.Null:
+		data = tree.Node{}
+	case tree.Unknown:
+		data = tree.NewUnknown()
+	case tree.Asset, tree.Archive:
+		if data.LacksSource() {
+			problem = "Node fails on an empty text asset, and on an asset or archive with no source; use a file"
+		}
+		data = tree.NewMember(data.Member())
+	case tree.Ref:
+		if _, err := resourceref.ParseURN(string(data.Ref().URN)); err != nil {
+			problem = "Node fails on a reference whose URN is invalid"
+		}
+		data = tree.NewRef(data.Ref())
+	case tree.Sealed:
+		return n, c.Error(codec.ErrSealed, "the secret is still encrypted")
+	}
+	if data.Tag() > tree.Map && problem == "" {
+		var plain bool
+		if data, plain = withoutByteStrings(data); !plain {
+			problem = "Node and Python fail on byte strings, and " + byteStringDetail
+		}
+	}
+	if problem != "" {
+		return n, c.Error(codec.ErrMalformed, problem)
+	}
+	marks.Secret = !c.InSecret() && (marks.Secret || marks.HasDeps() && data.Has(tree.HasSecret))
+	if marks.Secret && data.Tag() == tree.Unknown {
+		return tree.NewOutput(data, marks), nil
+	}
+	return tree.Wrap(data, marks), nil
+}
