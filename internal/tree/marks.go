@@ -219,3 +219,14 @@ func NewDeps(urns []resourceref.URN) Node {
 	}
 	return NewList(items...)
 }
+
+// MinCopyLength is the shortest string that is taken for a copy of a secret.
+// Shorter ones are too often equal by chance.
+const MinCopyLength = 8
+
+// CopyableText returns the string under a node's wrappers, if it is long enough
+// to be recognised elsewhere.
+func (n Node) CopyableText() (string, bool) {
+	text, ok := n.Data().Text()
+	return text, ok && len(text) >= MinCopyLength && !isSentinel(text)
+}

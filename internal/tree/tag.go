@@ -120,6 +120,16 @@ func (n Node) byteString() (string, bool) {
 	return string(decoded), err == nil
 }
 
+// HoldsByteString reports whether there is a byte string anywhere in the node.
+func (n Node) HoldsByteString() bool {
+	for i := 0; n.Tag() >= List && i < n.Len(); i++ {
+		if n.Child(i).HoldsByteString() {
+			return true
+		}
+	}
+	return n.Tag() == Bytes
+}
+
 // Field looks up a key among the entries of a map or envelope.
 func (n Node) Field(key string) (Node, bool) {
 	entries := n.Entries()

@@ -1,0 +1,113 @@
+// Package lint finds property values that are legal but hurt, and says for each
+// what the cause and the cure are. A finding holds no secret, and its path stops at
+// a secret's edge.
+//
+// Decode with codec.Lenient to have malformed envelopes reported, and open sealed
+// secrets first to have them looked into.
+package lint
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// Rule is the id of a kind of finding.
+type Rule string
+
+// The rules.
+const (
+	// NestedSecret: a secret holds a secret, so Node receives a raw envelope.
+	NestedSecret Rule = "nested-secret"
+	// ElidedSecret: a stack reference's secret is {}, as when it could not be decrypted.
+	ElidedSecret Rule = "elided-secret"
+	// NullSecrets: every secret of several is null, as after an export with a wrong passphrase.
+	NullSecrets Rule = "null-secrets"
+	// SecretCopy: a secret string of 8 bytes or more also stands unmarked.
+	SecretCopy Rule = "secret-copy"
+	// EmbeddedEnvelope: an envelope sits inside a JSON string.
+	EmbeddedEnvelope Rule = "embedded-envelope"
+	// ByteString: Node and Python fail on a string that is not UTF-8.
+	ByteString Rule = "byte-string"
+	// EmptyAsset: Node and Python fail on an asset with no text, path or URI.
+	EmptyAsset Rule = "empty-asset"
+	// TypedUnknown: SDKs other than Go's read a typed sentinel as a known string.
+	TypedUnknown Rule = "typed-unknown"
+	// TooDeep: over the 33 levels at which Java and .NET stop by default.
+	TooDeep Rule = "too-deep"
+	// TooLarge: over the 4 MiB at which gRPC stops by default.
+	TooLarge Rule = "too-large"
+	// UnsafeInteger: an integer is so large that it may have been rounded.
+	UnsafeInteger Rule = "unsafe-integer"
+	// Malformed: an envelope is broken or unfamiliar.
+	Malformed Rule = "malformed"
+	// Sealed: secrets could not be looked into.
+	Sealed Rule = "sealed"
+)
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	// Error: a value is broken, or will reach a consumer wrongly.
+	Error Severity = "error"
+	// Warning: it may hurt, depending on who reads it.
+	Warning Severity = "warning"
+	// Info: it is about the check itself.
+	Info Severity = "info"
+)
+
+// Finding is one thing that is wrong, or may be.
+type Finding struct {
+	Rule     Rule
+	Severity Severity
+	// Resource is that of the [Bag], and Path starts with the Bag's.
+	Resource resourceref.URN
+	Path     codec.Path
+	// Message gives the cause, and Fix the cure.
+	Message, Fix string
+}
+
+// Bag is a value to check, and where it stands.
+type Bag struct {
+	Resource resourceref.URN
+	Path     codec.Path
+	Value    codec.Value
+	Role     Role
+}
+
+// Role says who reads a [Bag], which decides how severe some findings are.
+type Role uint8
+
+// The roles.
+const (
+	// Properties may reach a program. A stack reference's payload is known by its shape.
+	Properties Role = iota
+	// Inputs go to a provider, and not to a program.
+	Inputs
+	// StackOutputs reach every stack that refers to this one, in any language.
+	StackOutputs
+)
+
+// Check returns the findings for one value, in the role of [Properties].
+func Check(v codec.Value) []Finding { return CheckAll(slices.Values([]Bag{{Value: v}})) }
+
+// CheckAll returns the findings for all the bags of one file, in their order, and
+// last those that concern the file as a whole. It keeps only a hash of each string,
+// and ranges over bags a second time if a secret seems to have a plain copy.
+func CheckAll(bags iter.Seq[Bag]) []Finding {
+	c := checker{copies: newCopyFinder()}
+	for bag := range bags {
+		c.check(bag)
+	}
+	return slices.Concat(c.findings, c.copies.findings(bags), c.census.findings())
+}
+
+func (b Bag) finding(rule Rule, severity Severity, path codec.Path, message, fix string) Finding {
+	// A clone, so that a finding does not keep a whole bag and its secrets alive.
+	own, _ := codec.ParsePath(b.Path.Join(path).String())
+	return Finding{rule, severity, b.Resource, own, message, fix}
+}

@@ -1,0 +1,110 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/internal/visit"
+)
+
+const (
+	// Protobuf for Java and .NET stops at 100 messages, and a map takes three.
+	portableDepth = 33
+	// gRPC's default for a message. The engine and the SDKs raise it to 400 MiB.
+	portableSize = 4 << 20
+	largestShown = 3
+)
+
+// tooDeep names, for each property, the first place past the limit.
+func tooDeep(bag Bag) (all []Finding) {
+	n := tree.Node(bag.Value)
+	if n.Height() <= portableDepth {
+		return nil
+	}
+	report := func(path codec.Path, n tree.Node, above int) {
+		all = append(all, bag.finding(TooDeep, Warning, deepest(path, n, above),
+			fmt.Sprintf("the value has %d levels, and Java and .NET stop at about %d by default", above+n.Height(), portableDepth),
+			"flatten it, or pass it as JSON text in a string"))
+	}
+	if n.Tag() != tree.Map {
+		report(codec.Path{}, n, 0)
+		return all
+	}
+	for _, e := range n.Entries() {
+		if e.Value.Height() >= portableDepth {
+			report(codec.Path{}.Key(e.Key()), e.Value, 1)
+		}
+	}
+	return all
+}
+
+// deepest goes down from a node that has levels above it, until the limit or a secret.
+func deepest(path codec.Path, n tree.Node, above int) codec.Path {
+	for ; above < portableDepth && !n.IsSecret(); above++ {
+		if n.IsWrapper() {
+			n = n.Inner()
+			continue
+		}
+		parent := n
+		for i, child := range parent.Children() {
+			if above+1+child.Height() > portableDepth {
+				path, n = visit.ChildPath(path, parent, i), child
+				break
+			}
+		}
+	}
+	return path
+}
+
+type sized struct {
+	path codec.Path
+	node tree.Node
+}
+
+func tooLarge(bag Bag) []Finding {
+	whole := sized{node: tree.Node(bag.Value)}
+	if whole.node.Size() <= portableSize {
+		return nil
+	}
+	message := "the value takes " + mebibytes(whole.node) + ", over the 4 MiB at which a gRPC peer stops by default"
+	var names []string
+	for _, part := range largestParts(narrow(whole), largestShown) {
+		names = append(names, bag.Path.Join(narrow(part).path).String()+" ("+mebibytes(narrow(part).node)+")")
+	}
+	if only := narrow(whole); len(names) == 0 && only.path.Len() > 0 {
+		names = append(names, bag.Path.Join(only.path).String()+" ("+mebibytes(only.node)+")")
+	}
+	if len(names) > 0 {
+		message += "; the largest parts are " + strings.Join(names, ", ")
+	}
+	return []Finding{bag.finding(TooLarge, Warning, codec.Path{}, message, "move large contents into file assets, of which only a path and a hash travel")}
+}
+
+// narrow goes down for as long as one part makes up nine tenths of the size.
+func narrow(s sized) sized {
+	for {
+		parts := largestParts(s, 1)
+		if len(parts) == 0 || parts[0].node.Size()*10 < s.node.Size()*9 {
+			return s
+		}
+		s = parts[0]
+	}
+}
+
+func largestParts(s sized, most int) (parts []sized) {
+	if s.node.IsSecret() {
+		return nil
+	}
+	data := s.node.Data()
+	for i, child := range data.Children() {
+		parts = append(parts, sized{visit.ChildPath(s.path, data, i), child})
+	}
+	slices.SortStableFunc(parts, func(a, b sized) int { return cmp.Compare(b.node.Size(), a.node.Size()) })
+	return parts[:min(most, len(parts))]
+}
+
+func mebibytes(n tree.Node) string { return fmt.Sprintf("%.1f MiB", float64(n.Size())/(1<<20)) }

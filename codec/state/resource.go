@@ -1,0 +1,120 @@
+package state
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/internal/jsontree"
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// draft is a resource whose keys are still being read.
+type draft struct {
+	Resource
+	hasURN, skipped bool
+	values          [len(valueKeys)]tree.Node
+}
+
+var (
+	valueKeys  = [...]string{"inputs", "outputs", "replacementTrigger"}
+	valuePaths = [...]codec.Path{codec.Path{}.Key(valueKeys[0]), codec.Path{}.Key(valueKeys[1]), codec.Path{}.Key(valueKeys[2])}
+)
+
+func (r *Reader) resource() error {
+	var d draft
+	if err := r.readResource(&d); err != nil {
+		return err
+	}
+	return r.deliver(&d)
+}
+
+func (r *Reader) pendingOperation() error {
+	var d draft
+	err := r.scanner.Object("a pending operation", func(key []byte) (err error) {
+		switch string(key) {
+		case "resource":
+			return r.readResource(&d)
+		case "type":
+			d.Pending, err = r.scanner.String("the type of a pending operation")
+			return err
+		}
+		return r.scanner.Skip()
+	})
+	if err != nil {
+		return err
+	}
+	if d.Pending == "" {
+		return fmt.Errorf("%w: a pending operation has no type", ErrFormat)
+	}
+	return r.deliver(&d)
+}
+
+func (r *Reader) readResource(d *draft) error {
+	s := r.scanner
+	return s.Object("a resource", func(key []byte) (err error) {
+		if d.skipped {
+			return s.Skip()
+		}
+		switch string(key) {
+		case "urn":
+			err = readText(s, `a resource's "urn"`, &d.URN)
+			d.hasURN, d.skipped = true, r.wanted != nil && !r.wanted(d.URN)
+		case "type":
+			err = readText(s, `a resource's "type"`, &d.Type)
+		case "id":
+			err = readText(s, `a resource's "id"`, &d.ID)
+		case "parent":
+			err = readText(s, `a resource's "parent"`, &d.Parent)
+		case "provider":
+			err = readText(s, `a resource's "provider"`, &d.Provider)
+		case "custom":
+			d.Custom, err = s.Bool(`a resource's "custom"`)
+		case "external":
+			d.External, err = s.Bool(`a resource's "external"`)
+		case "delete":
+			d.Delete, err = s.Bool(`a resource's "delete"`)
+		default:
+			i := slices.Index(valueKeys[:], string(key))
+			if i < 0 {
+				return s.Skip()
+			}
+			d.values[i], err = r.values.Read(s)
+		}
+		return err
+	})
+}
+
+func readText[T string | resourceref.URN | resourceref.Type](s *jsontree.Scanner, what string, field *T) error {
+	text, err := s.String(what)
+	*field = T(text)
+	return err
+}
+
+func (r *Reader) deliver(d *draft) error {
+	if !d.hasURN {
+		return fmt.Errorf(`%w: a resource has no "urn"`, ErrFormat)
+	}
+	if d.skipped {
+		return nil
+	}
+	var failure error
+	for i, field := range []*codec.Value{&d.Inputs, &d.Outputs, &d.ReplacementTrigger} {
+		v, err := r.values.Check(d.values[i], valuePaths[i])
+		switch tag := tree.Node(v).Tag(); {
+		case field == &d.ReplacementTrigger || tag == tree.Map:
+		case tag == tree.Null:
+			v = emptyBag
+		default:
+			v, err = emptyBag, &codec.Error{Path: valuePaths[i], Err: codec.ErrType, Detail: "a property bag is a plain map, found " + v.Kind().String()}
+		}
+		if *field = v; err != nil && failure == nil {
+			failure = fmt.Errorf("resource %q: %w", d.URN, err)
+		}
+	}
+	if !r.yield(d.Resource, failure) {
+		return errStopped
+	}
+	return nil
+}
