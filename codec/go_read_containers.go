@@ -133,6 +133,10 @@ func groupPresent(n tree.Node, p *plan, f *field) bool {
 
 func (r *goReader) field(n tree.Node, dst reflect.Value, f *field) {
 	isNull := n.Data().Tag() == tree.Null
+	if isNull && f.plan.pointsToMarks() {
+		// With the marks that it inherits, this null is not the nil that would be left out.
+		n = tree.Wrap(n, r.marks)
+	}
 	switch {
 	case isNull && f.required && f.plan.nillable && (n.Tag() == tree.Null || f.plan.read < shapeAny):
 		r.add(ErrMissing, "the required field "+f.name+" is null")

@@ -38,7 +38,7 @@ import (
 // options after the key are:
 //
 //	optional, omitempty  the key may be absent or null; zero scalars are still written
-//	omitzero             optional, and left out when zero
+//	omitzero             optional, and left out when zero, unless it is a plain struct or array
 //	required             the key must be there, even if the field can be nil
 //	secret               written as a secret, and may read one; so does provider:"secret"
 //	string               integers travel as decimal strings
@@ -153,7 +153,7 @@ func (w *goWriter) indirect(v reflect.Value, p *plan, hops int) tree.Node {
 		return w.value(v.Elem(), p.elem, hops)
 	case shapeSecret:
 		data, _ := cell.Of(as[any](v))
-		return tree.Wrap(w.hidden(data.Load(), p.elem, hops), tree.Marks{Secret: true})
+		return tree.Conceal(w.hidden(data.Load(), p.elem, hops))
 	case shapeOutput:
 		return w.output(as[outputParts](v), p, hops)
 	case shapeCustom:

@@ -169,9 +169,7 @@ func (w *goWriter) structEntries(v reflect.Value, p *plan) {
 
 // field writes a struct's field, or says that it is left out.
 func (w *goWriter) field(v reflect.Value, f *field) (n tree.Node, present bool) {
-	own := f.plan.write
-	zeroIsUnset := own == shapeOutput || f.optional && (own == shapeSecret || own == shapeRef || own == shapeValue)
-	if (zeroIsUnset || f.omitZero) && v.IsZero() && !hasNegativeZero(v) {
+	if f.isUnset(v) {
 		return n, false
 	}
 	if f.secret {
@@ -183,28 +181,23 @@ func (w *goWriter) field(v reflect.Value, f *field) (n tree.Node, present bool) 
 		return n, false
 	}
 	if f.secret {
-		n = tree.Wrap(n, tree.Marks{Secret: true})
+		n = tree.Conceal(n)
 	}
 	return n, true
 }
 
-// hasNegativeZero finds the one thing that IsZero takes for zero and the wire does not.
-func hasNegativeZero(v reflect.Value) bool {
-	switch v.Kind() {
-	case reflect.Float32, reflect.Float64:
-		return math.Signbit(v.Float())
-	case reflect.Struct:
-		for i := range v.NumField() {
-			if hasNegativeZero(v.Field(i)) {
-				return true
-			}
-		}
-	case reflect.Array:
-		for i := range v.Len() {
-			if hasNegativeZero(v.Index(i)) {
-				return true
-			}
-		}
+// isUnset reports whether a field's zero value stands for an absent key.
+func (f *field) isUnset(v reflect.Value) bool {
+	switch f.plan.write {
+	case shapeOutput:
+		return v.IsZero()
+	case shapeSecret, shapeRef, shapeValue:
+		return f.optional && v.IsZero()
+	case shapeFloat:
+		return f.omitZero && math.Float64bits(v.Float()) == 0
+	case shapeStruct, shapeArray:
+		// These can be non-zero and still decode to zero, which would then be left out.
+		return false
 	}
-	return false
+	return f.omitZero && v.IsZero()
 }

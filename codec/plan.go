@@ -224,6 +224,16 @@ func (p *plan) takesNull() bool {
 	return p.nillable || p.read > shapeAny
 }
 
+// pointsToMarks reports whether the type is a pointer to a Value, secret or output.
+func (p *plan) pointsToMarks() bool {
+	for hops := 0; p.read == shapePointer && hops < maxHops; hops++ {
+		if p = p.elem; p.read == shapeValue || p.read == shapeSecret || p.read == shapeOutput {
+			return true
+		}
+	}
+	return false
+}
+
 // typeName is short for the unnamed structs whose names list all their fields.
 func typeName(t reflect.Type) string {
 	if t.Kind() == reflect.Struct && t.Name() == "" {

@@ -123,19 +123,32 @@ func NewOutput(data Node, m Marks) Node {
 
 // Strip removes, at any depth, the secrecy (HasOpenSecret), the output envelopes
 // (HasOutput) or both. Sealed and malformed nodes stay.
-func Strip(n Node, what Flags) Node {
-	if !n.Has(what) || n.Tag() >= Sealed {
+func Strip(n Node, what Flags) Node { return strip(n, what, what) }
+
+// Conceal is Wrap for a secret made from a Go value. It also respells the outputs
+// inside as Wrap would, because decoding hands each of them the secret's mark, and
+// encoding again must give the same bytes.
+func Conceal(n Node) Node {
+	if n.IsSecret() {
+		return n
+	}
+	return Wrap(strip(n, HasOpenSecret|HasOutput, HasOpenSecret), Marks{Secret: true})
+}
+
+// strip respells each stack of wrappers that has a flag in where.
+func strip(n Node, where, what Flags) Node {
+	if !n.Has(where) || n.Tag() >= Sealed {
 		return n
 	}
 	if !n.IsWrapper() {
-		return MapChildren(n, func(_ int, child Node) Node { return Strip(child, what) })
+		return MapChildren(n, func(_ int, child Node) Node { return strip(child, where, what) })
 	}
 	var kept Marks
 	if what&HasOutput == 0 {
 		kept.Deps = n.Marks().Deps
 	}
 	kept.Secret = what&HasOpenSecret == 0 && n.IsSecret()
-	return Wrap(Strip(n.Data(), what), kept)
+	return Wrap(strip(n.Data(), where, what), kept)
 }
 
 // DepSet gathers dependency lists.
