@@ -82,11 +82,12 @@ func (d *differ) compare(a, b tree.Node, at Path, inSecret bool) Difference {
 		own |= changed
 	}
 	secret, x, y := inSecret || a.IsSecret() || b.IsSecret(), a.Data(), b.Data()
-	if x.Tag() != y.Tag() || x.Tag() != tree.List && x.Tag() != tree.Map {
+	switch {
+	case x.Tag() != y.Tag() || x.Tag() != tree.List && x.Tag() != tree.Map:
 		own |= compareLeaves(x, y)
-	} else if secret {
+	case secret:
 		own |= d.compareChildren(x, y, at, true)
-	} else {
+	default:
 		return d.report(at, own, a, b, false) | d.compareChildren(x, y, at, false)
 	}
 	return d.report(at, own, a, b, inSecret)

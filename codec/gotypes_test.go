@@ -106,7 +106,7 @@ func TestNoNumberChanges(t *testing.T) {
 
 	type big struct {
 		ID  uint64                `pulumi:"id,string"`
-		All secret.Value[[]int64] `json:"all,string"`
+		All secret.Value[[]int64] `pulumi:"all,string"`
 	}
 	bothWays(t, `{"id":"18446744073709551615","all":S(["-9007199254740993"])S}`, big{math.MaxUint64, secret.New([]int64{-1<<53 - 1})})
 	assert.Equal(t, uint64(7), decode[big](t, `{"id":7,"all":[]}`).ID)

@@ -197,5 +197,5 @@ func TestPlainJSON(t *testing.T) {
 	got, err := json.Marshal(v)
 	require.NoError(t, err)
 	const want = `[31000001,1152921504606846976,2.5,1e+300,"-Inf","b\"/w==\"","[unknown]","[secret]",{"asset":{"path":"p"}}]`
-	assert.Equal(t, want, string(got)) //nolint:testifylint // The spelling of the numbers is the point.
+	assert.Equal(t, want, string(got))
 }

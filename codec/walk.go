@@ -50,7 +50,7 @@ func match(at Path, v Value, steps []Step, yield func(Path, Value) bool) bool {
 	return true
 }
 
-// Omit, returned by the function given to [Value.Transform], removes a map's
+// Omit is returned by the function given to [Value.Transform] to remove a map's
 // entry. In a list or at the top it leaves a null, so indexes never shift.
 var Omit = errors.New("omit this value") //nolint:revive,staticcheck // A signal, like fs.SkipDir.
 

@@ -75,10 +75,9 @@ func TestConcurrentUse(t *testing.T) {
 	for i := range 20 {
 		group.Go(func() {
 			version := fmt.Sprintf("1.%d.0", i)
-			assert.NoError(t, registry.RegisterModule("farm", "index", version, returning(version)))
+			registerErr := registry.RegisterModule("farm", "index", version, returning(version))
 			got, err := registry.Rebuild(resourceref.Ref{URN: tree, PackageVersion: version})
-			assert.NoError(t, err)
-			assert.Equal(t, version, got)
+			assert.Equal(t, []any{version, nil, nil}, []any{got, registerErr, err})
 		})
 	}
 	group.Wait()

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -30,7 +31,7 @@ func unwrap(t *testing.T, x any, at []any, secrets *[][]any) any {
 	switch x := x.(type) {
 	case []any:
 		for i := range x {
-			x[i] = unwrap(t, x[i], append(at[:len(at):len(at)], float64(i)), secrets)
+			x[i] = unwrap(t, x[i], append(slices.Clip(at), float64(i)), secrets)
 		}
 	case map[string]any:
 		signature := x[sig.Key]
@@ -40,7 +41,7 @@ func unwrap(t *testing.T, x any, at []any, secrets *[][]any) any {
 		}
 		maps.DeleteFunc(x, func(key string, _ any) bool { return key == sig.Key || key == "packageVersion" })
 		for key := range x {
-			x[key] = unwrap(t, x[key], append(at[:len(at):len(at)], key), secrets)
+			x[key] = unwrap(t, x[key], append(slices.Clip(at), key), secrets)
 		}
 		if signature == sig.ByteString {
 			_, err := base64.StdEncoding.DecodeString(x["value"].(string))

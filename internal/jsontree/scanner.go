@@ -56,6 +56,9 @@ func (s *Scanner) reset(text []byte) {
 // end or at a fault, which the next read reports.
 func (s *Scanner) Peek() byte { return byte(s.dec.PeekKind()) }
 
+// Offset returns how many bytes have been read.
+func (s *Scanner) Offset() int { return int(s.dec.InputOffset()) }
+
 // Raw returns the text of the next value, which is valid until the next read.
 func (s *Scanner) Raw() ([]byte, error) {
 	raw, err := s.dec.ReadValue()

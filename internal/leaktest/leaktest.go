@@ -68,7 +68,7 @@ func Print[T any](t *testing.T, a, b T) string {
 
 // Leaked reports whether text holds the canary, plainly or as hex or decimal bytes.
 func Leaked(text, canary string) bool {
-	decimal := strings.Trim(fmt.Sprint([]byte(canary)), "[]")
+	decimal := strings.Trim(fmt.Sprintf("%d", []byte(canary)), "[]")
 	return strings.Contains(text, canary) || strings.Contains(text, decimal) ||
 		strings.Contains(strings.ToLower(text), fmt.Sprintf("%x", canary))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pvwire/pvwire/resourceref"
+	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/sig"
 )
 
@@ -241,5 +242,5 @@ const MinCopyLength = 8
 // to be recognised elsewhere.
 func (n Node) CopyableText() (string, bool) {
 	text, ok := n.Data().Text()
-	return text, ok && len(text) >= MinCopyLength && !isSentinel(text)
+	return text, ok && len(text) >= MinCopyLength && !isSentinel(text) && text != secret.Mask
 }
