@@ -13,10 +13,10 @@ const (
 	tagKey     = 1<<3 | 2
 	tagValue   = 2<<3 | 2
 
-	tagNull   = 1<<3
+	tagNull   = 1 << 3
 	tagNumber = 2<<3 | 1
 	tagString = 3<<3 | 2
-	tagBool   = 4<<3
+	tagBool   = 4 << 3
 	tagStruct = 5<<3 | 2
 	tagList   = 6<<3 | 2
 )

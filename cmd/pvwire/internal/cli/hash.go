@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pvwire/pvwire/asset"
+	"github.com/pvwire/pvwire/asset/assetio"
+)
+
+func (a *app) hashCommand() *cobra.Command {
+	var archive bool
+	c := command(&cobra.Command{
+		Use:   "hash PATH",
+		Short: "Print the hash that the engine gives an asset or archive",
+		Long: `Print the hash that the engine gives the file at PATH as an asset. With --archive,
+PATH is a directory, or a .tar, .tgz, .tar.gz, .zip or .jar file.`,
+		Example: `  pvwire hash index.html
+  pvwire hash --archive ./site`,
+	}, 1, 1, func(args []string) error { return a.hash(args[0], archive) })
+	c.Flags().BoolVar(&archive, "archive", false, "hash PATH as an archive")
+	return c
+}
+
+func (a *app) hash(path string, archive bool) error {
+	hash, err := a.hashOf(path, archive)
+	if err != nil {
+		return err
+	}
+	if a.wantsJSON() {
+		return a.printJSON(map[string]string{"hash": hash})
+	}
+	a.printf("%s\n", hash)
+	return nil
+}
+
+func (a *app) hashOf(path string, archive bool) (string, error) {
+	loader := assetio.Loader{Dir: "."}
+	switch {
+	case path == "-":
+		// An asset and an archive file alike are hashed by their own bytes.
+		sum := sha256.New()
+		_, err := io.Copy(sum, a.session.Stdin)
+		return hex.EncodeToString(sum.Sum(nil)), err
+	case archive:
+		return loader.Hash(asset.ArchiveFromPath(path))
+	}
+	return loader.Hash(asset.FromPath(path))
+}

@@ -1,0 +1,193 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/pvjson"
+	"github.com/pvwire/pvwire/codec/state"
+	"github.com/pvwire/pvwire/internal/jsontree"
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/internal/visit"
+	"github.com/pvwire/pvwire/resourceref"
+	"github.com/pvwire/pvwire/secret"
+	"github.com/pvwire/pvwire/secret/passphrase"
+)
+
+// errNoKey is the cause when nothing was given to open a file's secrets with.
+var errNoKey = errors.New("the secret is encrypted")
+
+// unlocked is the outcome of deriving the key for one salt.
+type unlocked struct {
+	key *passphrase.Key
+	err error
+}
+
+// Unseal opens the secrets in a part of the file if there is a key, and tells the
+// session of them. A wrong passphrase is an error, and having none is not.
+func (f *File) Unseal(v codec.Value) (codec.Value, error) {
+	opened, err := f.MustUnseal(v)
+	if errors.Is(err, errNoKey) || errors.Is(err, codec.ErrSealed) || f.staysSealed && errors.Is(err, passphrase.ErrWrongPassphrase) {
+		opened, err = v, nil
+	}
+	if err == nil && (f.Form == State || tree.Node(v).Has(tree.HasSealed)) {
+		f.session.Secrets.Learn(opened)
+	}
+	return opened, err
+}
+
+// MustUnseal is Unseal for secrets that have to be read.
+func (f *File) MustUnseal(v codec.Value) (codec.Value, error) {
+	n := tree.Node(v)
+	if !n.Has(tree.HasSealed) {
+		return v, nil
+	}
+	var key secret.Decrypter
+	if !onlyMasks(n) {
+		var err error
+		if key, err = f.Key(); err != nil {
+			return v, err
+		}
+	}
+	return pvjson.Unseal(v, key, f.options()...)
+}
+
+func onlyMasks(n tree.Node) bool {
+	only := true
+	new(visit.Cursor).Walk(n, func(n tree.Node) bool {
+		only = only && (n.Data().Tag() != tree.Sealed || IsMask(n.Data()))
+		return only && n.Has(tree.HasSealed)
+	})
+	return only
+}
+
+// IsMask reports whether a node is a secret of which the file has only the mask.
+func IsMask(n tree.Node) bool {
+	return n.Tag() == tree.Sealed && n.TextField("ciphertext") == secret.Mask
+}
+
+// KeepSealed makes a wrong passphrase count as none, for one file of two.
+func (f *File) KeepSealed() { f.staysSealed = true }
+
+// explainAt says where in the file a bag's error is.
+func (f *File) explainAt(bag Bag, err error) error {
+	if len(codec.Errors(err)) > 0 {
+		if err = jsontree.Under(bag.Path, err); f.Form == State {
+			err = fmt.Errorf("resource %s: %w", bag.Resource, err)
+		}
+	}
+	return f.Explain(err)
+}
+
+const showSecretsCure = "Pulumi Cloud or a KMS, pipe in `pulumi stack export --show-secrets`"
+
+var (
+	errNoPassphrase = noKey("set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE; with " + showSecretsCure)
+	errNoSalt       = noKey("this file has no salt, so name the stack's export or Pulumi.<stack>.yaml with --secrets-from; with " + showSecretsCure)
+	errOtherProvider = noKey("pvwire works offline, so with " + showSecretsCure)
+)
+
+func noKey(cure string) error { return fmt.Errorf("%w; %s", errNoKey, cure) }
+
+// Cure returns the advice in an error of [File.Key].
+func Cure(err error) string { return strings.TrimPrefix(err.Error(), errNoKey.Error()+"; ") }
+
+// Key returns the file's key. It is derived once for each salt.
+func (f *File) Key() (*passphrase.Key, error) {
+	provider, err := f.secretsProvider()
+	switch {
+	case err != nil:
+		return nil, err
+	case provider.Type != "" && provider.Type != "passphrase":
+		return nil, errOtherProvider
+	case provider.Salt == "":
+		return nil, errNoSalt
+	}
+	s := f.session
+	outcome, done := s.keys[provider.Salt]
+	if !done {
+		if s.keys == nil {
+			s.keys = map[string]unlocked{}
+		}
+		outcome.key, outcome.err = s.unlock(provider.Salt)
+		s.keys[provider.Salt] = outcome
+	}
+	return outcome.key, outcome.err
+}
+
+func (s *Session) unlock(salt string) (*passphrase.Key, error) {
+	candidates, err := s.Passphrases()
+	switch {
+	case errors.Is(err, passphrase.ErrNotSet):
+		return nil, errNoPassphrase
+	case err != nil:
+		return nil, err
+	}
+	for _, candidate := range candidates {
+		if key, err := passphrase.Unlock(candidate, salt); !errors.Is(err, passphrase.ErrWrongPassphrase) {
+			return key, err
+		}
+	}
+	return nil, fmt.Errorf("%w for this stack; check PULUMI_CONFIG_PASSPHRASE, or unset it to leave the secrets sealed", passphrase.ErrWrongPassphrase)
+}
+
+func (f *File) secretsProvider() (state.SecretsProvider, error) {
+	if f.Form == State && f.header.SecretsProvider.Type == "" && !f.headerComplete {
+		// With sorted keys, the provider comes after the resources.
+		for _, err := range f.Bags(func(resourceref.URN) bool { return false }) {
+			return state.SecretsProvider{}, err
+		}
+	}
+	if f.header.SecretsProvider.Type == "" && f.session.SecretsFrom != "" {
+		provider, err := f.session.providerFrom(f.session.SecretsFrom)
+		if err != nil {
+			return provider, fileError{fmt.Errorf("--secrets-from %s: %w", f.session.SecretsFrom, err)}
+		}
+		f.header.SecretsProvider = provider
+	}
+	return f.header.SecretsProvider, nil
+}
+
+// providerFrom reads the salt in an export, or in a stack's settings.
+func (s *Session) providerFrom(name string) (provider state.SecretsProvider, err error) {
+	f := &File{Name: name, session: s}
+	if f.source, err = s.openSource(name); err != nil {
+		return provider, err
+	}
+	text, err := f.source.open(f.watch)
+	if err != nil {
+		return provider, err
+	}
+	exported := isState(text)
+	if text, err = f.source.open(f.watch); err != nil {
+		return provider, err
+	}
+	if exported {
+		_, header, err := state.ReadOutputs(text, f.options()...)
+		if err == nil && header.SecretsProvider.Type == "" {
+			err = errors.New("it has no secrets provider")
+		}
+		return header.SecretsProvider, err
+	}
+	return providerFromSettings(text)
+}
+
+func providerFromSettings(text io.Reader) (state.SecretsProvider, error) {
+	var settings struct {
+		Salt     string `yaml:"encryptionsalt"`
+		Provider string `yaml:"secretsprovider"`
+	}
+	// The parser's errors quote the file, so they are not passed on.
+	switch err := yaml.NewDecoder(text).Decode(&settings); {
+	case err == nil && settings.Salt != "":
+		return state.SecretsProvider{Type: "passphrase", Salt: settings.Salt}, nil
+	case err == nil && settings.Provider != "" && settings.Provider != "passphrase":
+		return state.SecretsProvider{Type: "cloud"}, nil
+	}
+	return state.SecretsProvider{}, errors.New("it is neither an export nor a Pulumi.<stack>.yaml with an encryptionsalt")
+}

@@ -1,0 +1,84 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/input"
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/sig"
+)
+
+// A shape is cut short past this many levels, or different parts of one container.
+const (
+	shapeLevels = 8
+	shapeParts  = 4
+)
+
+// Shape describes a value by its kinds and envelopes alone, with no data and no
+// keys, as in secret(list[secret(string) ×2]).
+func Shape(n tree.Node) string { return shape(n, shapeLevels, "secret(%s)") }
+
+// RawShape is Shape for what a program receives, where a secret is a raw envelope.
+func RawShape(n tree.Node) string {
+	return shape(n, shapeLevels, `{"`+sig.Key[:6]+`…": "`+sig.Secret[:6]+`…", "value": %s}`)
+}
+
+func shape(n tree.Node, levels int, secretFormat string) string {
+	switch tag := n.Tag(); {
+	case tag < tree.List || tag > tree.Output:
+		return KindName(n)
+	case levels == 0:
+		return "…"
+	case tag == tree.Secret:
+		return fmt.Sprintf(secretFormat, shape(n.Inner(), levels-1, secretFormat))
+	case tag == tree.Output:
+		return wrapperName(n) + "(" + shape(n.Inner(), levels-1, secretFormat) + ")"
+	}
+	counts := map[string]int{}
+	for _, child := range n.Children() {
+		counts[shape(child, levels-1, secretFormat)]++
+	}
+	var parts []string
+	for part, count := range counts {
+		if count > 1 {
+			part += fmt.Sprintf(" ×%d", count)
+		}
+		parts = append(parts, part)
+	}
+	// Sorted, so that their order tells nothing of a secret's keys.
+	if slices.Sort(parts); len(parts) > shapeParts {
+		parts = append(parts[:shapeParts], "…")
+	}
+	if n.Tag() == tree.List {
+		return "list[" + strings.Join(parts, ", ") + "]"
+	}
+	return "map{" + strings.Join(parts, ", ") + "}"
+}
+
+func wrapperName(n tree.Node) string {
+	switch {
+	case n.Tag() == tree.Secret:
+		return "secret"
+	case n.AddsSecrecy():
+		return "secret output"
+	}
+	return "output"
+}
+
+// KindName names the kind of a node that has no wrapper.
+func KindName(n tree.Node) string {
+	switch {
+	case input.IsMask(n):
+		return "secret(masked)"
+	case n.Tag() == tree.Sealed:
+		return "secret(sealed)"
+	case n.Tag() == tree.Bytes:
+		return "bytes"
+	case n.Tag() == tree.Unknown:
+		return sig.Name(n.Raw())
+	}
+	return codec.Value(n).Kind().String()
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/cli"
+	"github.com/pvwire/pvwire/internal/wiretest"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in the transcripts")
+
+func TestMain(m *testing.M) { testscript.Main(withoutPassphrase{m}, map[string]func(){"pvwire": main}) }
+
+// withoutPassphrase keeps the developer's own passphrase out of the tests.
+type withoutPassphrase struct{ *testing.M }
+
+func (m withoutPassphrase) Run() int {
+	os.Unsetenv("PULUMI_CONFIG_PASSPHRASE")
+	os.Unsetenv("PULUMI_CONFIG_PASSPHRASE_FILE")
+	return m.M.Run()
+}
+
+// In a transcript, samples/ is the top testdata folder, files named *.json and *.jsonl
+// may use wiretest's shorthand, and "exits N ARGS" runs pvwire and checks its status.
+func TestTranscripts(t *testing.T) {
+	samples := filepath.Join(wiretest.Root(t), "testdata")
+	testscript.Run(t, testscript.Params{
+		Dir:           "testdata/scripts",
+		UpdateScripts: *update,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PASSPHRASE", wiretest.Passphrase)
+			files, err := filepath.Glob(filepath.Join(env.WorkDir, "*.json*"))
+			require.NoError(t, err)
+			for _, file := range files {
+				short, err := os.ReadFile(file)
+				require.NoError(t, err)
+				require.NoError(t, os.WriteFile(file, []byte(wiretest.JSON(string(short))), 0o600))
+			}
+			return os.CopyFS(filepath.Join(env.WorkDir, "samples"), os.DirFS(samples))
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	got := "0"
+	if err := ts.Exec("pvwire", args[1:]...); err != nil {
+		got = strings.TrimPrefix(err.Error(), "exit status ")
+	}
+	if _, err := strconv.Atoi(args[0]); err != nil || got != args[0] {
+		ts.Fatalf("exit status %s, want %s", got, args[0])
+	}
+}
+
+// result is what one run in this process gave.
+type result struct {
+	stdout, stderr string
+	status         int
+}
+
+func run(stdin []byte, args ...string) result {
+	var stdout, stderr bytes.Buffer
+	status := cli.Run(args, bytes.NewReader(stdin), &stdout, &stderr)
+	return result{stdout.String(), stderr.String(), status}
+}

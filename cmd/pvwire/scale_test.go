@@ -1,0 +1,156 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/secret/passphrase"
+	"github.com/pvwire/pvwire/sig"
+)
+
+var resourceCount = flag.Int("resources", 30_000, "the number of resources in BenchmarkScale's export")
+
+const scalePassphrase = "scale"
+
+// exportWriter writes an encrypted export, indented as the engine indents it.
+type exportWriter struct {
+	*testing.B
+	key    *passphrase.Key
+	random *rand.Rand
+}
+
+type object = map[string]any
+
+func (w exportWriter) hex(digits int) string { return fmt.Sprintf("%016x", w.random.Uint64())[:digits] }
+
+func (w exportWriter) secret() object {
+	ciphertext, err := w.key.Encrypt([]byte(`"` + w.hex(16) + w.hex(16) + `"`))
+	require.NoError(w, err)
+	return object{sig.Key: sig.Secret, "ciphertext": ciphertext}
+}
+
+type exportedResource struct {
+	URN          string   `json:"urn"`
+	Custom       bool     `json:"custom"`
+	ID           string   `json:"id,omitempty"`
+	Type         string   `json:"type"`
+	Inputs       object   `json:"inputs,omitempty"`
+	Outputs      object   `json:"outputs"`
+	Parent       string   `json:"parent,omitempty"`
+	Dependencies []string `json:"dependencies,omitempty"`
+	Provider     string   `json:"provider,omitempty"`
+	Created      string   `json:"created"`
+}
+
+func (w exportWriter) resource(i int) exportedResource {
+	const prefix, typ, created = "urn:pulumi:prod::platform::", "aws:rds/instance:Instance", "2026-01-02T03:04:05.678901234Z"
+	const stack = prefix + "pulumi:pulumi:Stack::platform-prod"
+	if i == 0 {
+		return exportedResource{URN: stack, Type: "pulumi:pulumi:Stack", Outputs: object{"region": "us-west-2", "token": w.secret()}, Created: created}
+	}
+	name := "database-" + strconv.Itoa(i)
+	properties := func() object {
+		return object{
+			"name": name, "engine": "postgres", "size": w.random.IntN(1000), "multiAz": true, "password": w.secret(),
+			"subnets": []string{"subnet-" + w.hex(16), "subnet-" + w.hex(16)},
+			"tags":    object{"Name": name, "Environment": "production", "Team": "payments"},
+		}
+	}
+	outputs := properties()
+	outputs["arn"], outputs["endpoint"] = "arn:aws:rds:us-west-2:123456789012:db:"+name, name+"."+w.hex(12)+".rds.example.com:5432"
+	outputs["parameters"] = []object{{"name": "max_connections", "value": "400"}, {"name": "log_statement", "value": "ddl"}}
+	outputs["backup"] = object{"retentionDays": 14, "window": "03:00-04:00"}
+	return exportedResource{
+		prefix + typ + "::" + name, true, "db-" + w.hex(16), typ, properties(), outputs, stack,
+		[]string{prefix + typ + "::database-" + strconv.Itoa(i-1)}, prefix + "pulumi:providers:aws::default::" + w.hex(16), created,
+	}
+}
+
+func writeExport(b *testing.B, name string) {
+	key, salt, err := passphrase.New(scalePassphrase)
+	require.NoError(b, err)
+	file, err := os.Create(name)
+	require.NoError(b, err)
+	out, w := bufio.NewWriter(file), exportWriter{b, key, rand.New(rand.NewPCG(1, 2))}
+	fmt.Fprintf(out, `{"version": 3, "deployment": {"manifest": {"magic": ""},
+		"secrets_providers": {"type": "passphrase", "state": {"salt": %q}}, "resources": [`, salt)
+	indent := strings.Repeat(" ", 12)
+	for i := range *resourceCount {
+		text, err := json.MarshalIndent(w.resource(i), indent, "    ")
+		require.NoError(b, err)
+		fmt.Fprintf(out, "%s\n%s%s", strings.Repeat(",", min(i, 1)), indent, text)
+	}
+	fmt.Fprint(out, "]}}\n")
+	require.NoError(b, out.Flush())
+	require.NoError(b, file.Close())
+}
+
+// measure runs a command, and returns its time and its peak memory. The peak comes
+// from GNU time, because a child of this process would start with this one's.
+func measure(b *testing.B, want string, env []string, command ...string) (seconds, megabytes float64) {
+	report := filepath.Join(b.TempDir(), "peak")
+	cmd := exec.Command("time", append([]string{"-f", "%M", "-o", report}, command...)...)
+	cmd.Env = append(os.Environ(), env...)
+	start := time.Now()
+	output, err := cmd.Output()
+	seconds = time.Since(start).Seconds()
+	require.NoError(b, err, "this benchmark needs jq and GNU time")
+	require.Regexp(b, want, string(output))
+	peak, err := os.ReadFile(report)
+	require.NoError(b, err)
+	kilobytes, err := strconv.ParseFloat(strings.TrimSpace(string(peak)), 64)
+	require.NoError(b, err)
+	return seconds, kilobytes / 1024
+}
+
+// BenchmarkScale runs the built command on a large export, in turns with jq printing one output.
+func BenchmarkScale(b *testing.B) {
+	pvwire, export := filepath.Join(b.TempDir(), "pvwire"), filepath.Join(b.TempDir(), "export.json")
+	require.NoError(b, exec.Command("go", "build", "-o", pvwire, ".").Run())
+	writeExport(b, export)
+	info, err := os.Stat(export)
+	require.NoError(b, err)
+	withKey := []string{"PULUMI_CONFIG_PASSPHRASE=" + scalePassphrase}
+	for _, c := range []struct {
+		name, want string
+		env, args  []string
+	}{
+		{"GetPlain", `^"us-west-2"`, withKey, []string{"get", export, "region"}},
+		{"GetSecret", `^"[0-9a-f]{32}"`, withKey, []string{"get", export, "token", "--show-secrets"}},
+		{"CheckWithoutKey", `info sealed`, nil, []string{"check", export}},
+		{"CheckWithKey", `^0 errors and 0 warnings`, withKey, []string{"check", export}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			samples := map[string][]float64{}
+			for b.Loop() {
+				jqSeconds, jqMegabytes := measure(b, `^"us-west-2"`, nil, "jq", ".deployment.resources[0].outputs.region", export)
+				seconds, megabytes := measure(b, c.want, c.env, append([]string{pvwire}, c.args...)...)
+				for unit, value := range map[string]float64{
+					"s": seconds, "MB": megabytes, "jq-s": jqSeconds, "jq-MB": jqMegabytes, "times-faster": jqSeconds / seconds,
+				} {
+					samples[unit] = append(samples[unit], value)
+				}
+			}
+			for unit, values := range samples {
+				b.ReportMetric(slices.Sorted(slices.Values(values))[len(values)/2], unit)
+			}
+			b.ReportMetric(float64(info.Size())/1e6, "file-MB")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
