@@ -1,0 +1,149 @@
+package node
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/pvwire/pvwire/asset"
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/codec/state"
+	"github.com/pvwire/pvwire/internal/consumer"
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/internal/wiretest"
+	"github.com/pvwire/pvwire/resourceref"
+	"github.com/pvwire/pvwire/sig"
+)
+
+// generatedModules rebuild every reference that package fuzz makes.
+var generatedModules = []module{{"aws", "s3/bucket", ""}, {"c", "d", ""}, {"Component", "", ""}}
+
+func TestStackReferencePredictions(t *testing.T) {
+	seen := census{}
+	rapid.Check(t, func(t *rapid.T) { requirePrediction(t, drawPayload(t), seen) })
+	seen.expect(t, "plain", "secret", "raw envelope", "a byte string", "an empty asset", "an archive with no source")
+}
+
+func TestStackReferencePredictionsOnChosenPayloads(t *testing.T) {
+	for name, c := range map[string]struct{ outputs, want string }{
+		"secret list of secrets":  {`{"a":S([S("x")S])S}`, "raw envelope"},
+		"three layers":            {`{"a":S({"b":S([S(1)S])S})S}`, "raw envelope"},
+		"list of secrets":         {`{"a":[S("x")S]}`, "secret"},
+		"undecryptable secret":    {`{"a":S({})S}`, "secret"},
+		"invalid URN":             {`{"a":1,"b":{@ref,"urn":"a::b"}}`, "a reference with an invalid URN"},
+		"unfamiliar signature":    {`{"a":1,"b":{@unfamiliar}}`, "a malformed envelope"},
+		"secret with no value":    {`{"a":1,"b":{@secret}}`, "a malformed envelope"},
+		"empty asset in archive":  {`{"a":1,"b":{@archive,"assets":{"c":{@asset,"text":""}}}}`, "an empty asset"},
+		"outputs secret as whole": {`S({"a":1})S`, "secret"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			seen := census{}
+			requirePrediction(t, wiretest.Value(t, `{"name":"n","secretOutputNames":["a"],"outputs":`+c.outputs+`}`, codec.Lenient()), seen)
+			assert.Contains(t, seen, c.want)
+		})
+	}
+}
+
+func TestStackReferencePredictionOnACapturedPayload(t *testing.T) {
+	seen := census{}
+	file := bytes.NewReader(wiretest.Sample(t, "state/nested-secret-consumer.shown.json"))
+	for resource, err := range state.NewReader(file).Resources(nil) {
+		require.NoError(t, err)
+		if resource.Type == resourceref.StackReferenceType {
+			requirePrediction(t, resource.Outputs, seen)
+		}
+	}
+	assert.Contains(t, seen, "raw envelope")
+}
+
+// drawPayload draws outputs as state holds them, so with no output values.
+func drawPayload(t *rapid.T) codec.Value {
+	// Most bags hold a leaf that fails the whole reference, so most draws must avoid them.
+	draw := rapid.SampledFrom([]func(*rapid.T) codec.Value{nodeBag, anyBag, nodeBag}).Draw(t, "generator")
+	outputs := replaceLeaves(t, without(t, draw(t), sdk.OutputValues), withOneSource)
+	payload := map[string]any{"name": "organization/producer/dev", "outputs": outputs}
+	if rapid.IntRange(0, 7).Draw(t, "whole") == 7 && !temporaryFilterSecretOutputsHoldingASecret(outputs) {
+		payload["outputs"] = codec.Value(tree.NewEnvelope(sig.Secret, tree.NewEntry("value", tree.Node(outputs))))
+	}
+	if rapid.IntRange(0, 7).Draw(t, "names") < 7 {
+		names := []codec.Value{}
+		for name, v := range outputs.Entries() {
+			if v.ContainsSecret() {
+				names = append(names, codec.Value(tree.FromWire(name)))
+			}
+		}
+		payload["secretOutputNames"] = names
+	}
+	v, err := codec.ValueOf(payload)
+	require.NoError(t, err)
+	return v
+}
+
+// In Node every output is then undefined, which Receive does not predict.
+func temporaryFilterSecretOutputsHoldingASecret(outputs codec.Value) bool {
+	return outputs.ContainsSecret()
+}
+
+// withOneSource avoids the case of TestDifferenceSeveralSources.
+func withOneSource(n tree.Node) tree.Node {
+	if n.Tag() != tree.Asset && n.Tag() != tree.Archive {
+		return n
+	}
+	if m := n.Member(); m.Source() == asset.Path || m.Source() == asset.URI {
+		return tree.NewMember(m)
+	}
+	return tree.MapChildren(n, func(_ int, field tree.Node) tree.Node {
+		if field.Tag() != tree.Map {
+			return field
+		}
+		return tree.MapChildren(field, func(_ int, member tree.Node) tree.Node { return withOneSource(member) })
+	})
+}
+
+// requirePrediction reads every output, and one that is missing, through a real
+// StackReference in an update.
+func requirePrediction(t require.TestingT, payload codec.Value, seen census) {
+	outputs, _ := payload.Field("outputs")
+	names := append(keysOf(outputs.Reveal()), "absent")
+	node := try(t, request{Op: "getOutput", URN: self, Bag: encode(t, payload), Names: names, Modules: generatedModules})
+
+	if failure := consumer.Fails(consumer.Node, payload); failure != nil {
+		require.NotEmpty(t, node.Error, "Node does not fail on %s", failure.Reason)
+		seen.note(failure.Reason, true)
+		return
+	}
+	require.Empty(t, node.Error)
+	for _, name := range names {
+		receipt := consumer.Receive(consumer.Node, payload, name)
+		want := asReceived(receipt.Data)
+		got := node.Values[name].(object)
+		if want == nil && assert.ObjectsAreEqual(undefined, got["value"]) {
+			want = undefined // A receipt has only null for an output that is missing.
+		}
+		require.Equal(t, want, got["value"], "output %q", name)
+		require.Equal(t, receipt.Secret, got["secret"], "secrecy of %q", name)
+		leaked := holds(want, isRawSecret)
+		seen.note("raw envelope", leaked)
+		seen.note("secret", receipt.Secret && !leaked)
+		seen.note("plain", !receipt.Secret && name != "absent")
+	}
+}
+
+// asReceived draws the data of a receipt, in which a secret is a raw envelope.
+func asReceived(n tree.Node) picture {
+	switch n.Tag() {
+	case tree.Secret:
+		return rawSecret(asReceived(n.Inner()))
+	case tree.Ref:
+		return object{tag: "resource", "urn": string(n.Ref().URN)}
+	case tree.Unknown:
+		if n.Raw() == sig.Unknown {
+			return undefined
+		}
+	}
+	return drawData(n, asReceived)
+}
