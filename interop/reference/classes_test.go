@@ -39,11 +39,8 @@ func without(t *rapid.T, bag *structpb.Struct, excluded ...class) *structpb.Stru
 }
 
 func (p part) replace(excluded []class) {
-	for _, child := range p.children() {
+	for _, child := range slices.Concat(p.children(), p.extraFields()) {
 		child.replace(excluded)
-	}
-	if p.has("__extra") {
-		p.field("__extra").replace(excluded)
 	}
 	if slices.ContainsFunc(excluded, func(in class) bool { return in(p) }) {
 		p.Kind = &structpb.Value_StringValue{StringValue: "excluded"}
@@ -73,6 +70,23 @@ func (p part) children() (children []part) {
 		children = append(children, part{Value: v})
 	}
 	return children
+}
+
+var namedFields = map[string][]string{
+	sig.Secret: {"value"}, sig.Output: {"value", "secret", "dependencies"}, sig.ByteString: {"value"},
+	sig.Reference: {"urn", "id", "packageVersion", "name", "type"},
+	sig.Asset:     {"hash", "path", "uri", "text"}, sig.Archive: {"hash", "path", "uri", "assets"},
+}
+
+// extraFields are the fields of an envelope that the protocol does not name.
+func (p part) extraFields() (extra []part) {
+	named, isEnvelope := namedFields[p.text(sig.Key)]
+	for name, v := range p.GetStructValue().GetFields() {
+		if isEnvelope && name != sig.Key && !slices.Contains(named, name) {
+			extra = append(extra, part{Value: v})
+		}
+	}
+	return extra
 }
 
 // anyLayer looks at a part and at what its stacked secrets and outputs hold.

@@ -47,6 +47,12 @@ func TestURNDifferences(t *testing.T) {
 		assert.Equal(t, "s::p", resource.URN("urn:pulumi:s::p").Name())
 		assert.Empty(t, resourceref.URN("urn:pulumi:s::p").Name())
 	})
+	t.Run("separator_in_prefix", func(t *testing.T) {
+		const text = "urn:pulumi::a::b::c"
+		assert.True(t, resource.URN(text).IsValid())
+		_, err := resourceref.ParseURN(text)
+		assert.ErrorIs(t, err, resourceref.ErrSyntax)
+	})
 	t.Run("ambiguous_parts", func(t *testing.T) {
 		assert.Equal(t, tokens.Type("a"), resource.NewURN("s", "p", "", "a::C", "n").Type())
 		_, err := resourceref.NewURN("s", "p", "", "a::C", "n")

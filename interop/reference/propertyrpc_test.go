@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
@@ -79,8 +80,10 @@ func brokenLosingSource(p part) bool {
 // brokenExtraField is an envelope with a field that propertyrpc would refuse if it
 // read it.
 func brokenExtraField(p part) bool {
-	_, err := propertyrpc.UnmarshalValue(p.field("__extra").Value)
-	return p.has(sig.Key) && err != nil
+	return p.anyMember(brokenExtraField) || slices.ContainsFunc(p.extraFields(), func(extra part) bool {
+		_, err := propertyrpc.UnmarshalValue(extra.Value)
+		return err != nil
+	})
 }
 
 // The two Go codecs disagree about some broken envelopes; see TestMalformedDifferences.

@@ -22,10 +22,10 @@ func TestURNAccessors(t *testing.T) {
 		rapid.StringMatching(`(urn:pulumi:)?(::|[a$:]){0,12}`),
 	)
 	checkMostly(t, func(t *rapid.T) bool {
-		text := texts.Draw(t, "text")
+		text := texts.Filter(func(text string) bool { return !separatorInPrefix(text) }).Draw(t, "text")
 		theirs, theirErr := resource.ParseURN(text)
 		ours, ourErr := resourceref.ParseURN(text)
-		if !bothSucceed(t, theirErr, ourErr) || temporarySeparatorInPrefix(text) {
+		if !bothSucceed(t, theirErr, ourErr) {
 			return false
 		}
 		var qualified string
@@ -39,10 +39,10 @@ func TestURNAccessors(t *testing.T) {
 	})
 }
 
-// temporarySeparatorInPrefix is a URN that has its three separators only by counting the
+// separatorInPrefix is a URN that has its three separators only by counting the
 // colon that ends the prefix.
-func temporarySeparatorInPrefix(urn string) bool {
-	return strings.Count(strings.TrimPrefix(urn, "urn:pulumi:"), "::") < 3
+func separatorInPrefix(urn string) bool {
+	return strings.Count(urn, "::") >= 3 && strings.Count(strings.TrimPrefix(urn, "urn:pulumi:"), "::") < 3
 }
 
 func TestNewURN(t *testing.T) {
@@ -64,7 +64,7 @@ func TestTypeTokens(t *testing.T) {
 		text := rapid.StringMatching(`(pulumi:providers|[a-c]{0,2}(:[a-c/]{0,3}){1,2}|a:b|a):[A-C]{0,2}`).Draw(t, "text")
 		theirs, theirErr := tokens.ParseTypeToken(text)
 		ours, ourErr := resourceref.ParseType(text)
-		if !bothSucceed(t, theirErr, ourErr) || temporaryProviderWithoutPackage(text) {
+		if !bothSucceed(t, theirErr, ourErr) {
 			return false
 		}
 		require.Equal(t,
@@ -75,8 +75,6 @@ func TestTypeTokens(t *testing.T) {
 		return true
 	})
 }
-
-func temporaryProviderWithoutPackage(token string) bool { return token == "pulumi:providers:" }
 
 func TestProviderReferences(t *testing.T) {
 	checkMostly(t, func(t *rapid.T) bool {
