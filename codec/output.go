@@ -60,13 +60,24 @@ func NullOutput[T any]() Output[T] { return Output[T]{head: outputHead{state: ou
 // dependencies. f sees the data even if it is secret. An absent, null or unknown
 // output stays so, and f is not called.
 func Apply[T, U any](o Output[T], f func(T) U) Output[U] {
-	switch o.head.state {
-	case outputKnown:
-		return Output[U]{head: o.head, data: secret.New(f(o.data.Reveal()))}
-	case outputUnknown:
-		return Output[U]{head: outputHead{outputUnknown, Value(tree.Wrap(tree.NewUnknown(), o.head.shell.node().AllMarks()))}}
+	return Apply2(o, KnownOutput(struct{}{}), func(x T, _ struct{}) U { return f(x) })
+}
+
+// Apply2 is [Apply] for two outputs, and the result has the marks of both. It is
+// unknown if either is, or else absent if either is, or else null if either is.
+func Apply2[A, B, U any](a Output[A], b Output[B], f func(A, B) U) Output[U] {
+	marks := a.head.shell.node().AllMarks().Union(b.head.shell.node().AllMarks())
+	var result Output[U]
+	switch {
+	case a.IsUnknown() || b.IsUnknown():
+		result = UnknownOutput[U]()
+	case a.IsAbsent() || b.IsAbsent():
+	case a.IsNull() || b.IsNull():
+		result = NullOutput[U]()
+	default:
+		result = KnownOutput(f(a.data.Reveal(), b.data.Reveal()))
 	}
-	return Output[U]{head: o.head}
+	return result.withShell(Value(tree.Wrap(result.head.shell.node(), marks)))
 }
 
 // IsAbsent reports whether the key was not there.

@@ -71,6 +71,19 @@ func TestAnInnerOutputHoldsItsOwnUnknown(t *testing.T) {
 	wiretest.Encodes(t, `S({"v":1})S`, codec.KnownOutput(one[secret.Value[int]]{secret.New(1)}))
 }
 
+func TestApplyKeepsTheMarksOfBoth(t *testing.T) {
+	user := codec.KnownOutput("admin").WithDependencies("a")
+	for password, want := range map[string]string{
+		`{}`:                 `{}`,
+		`{"v":S("pw")S}`:     `{"v":{@output,"dependencies":["a"],"secret":true,"value":"admin:pw"}}`,
+		`{"v":S(@unknown)S}`: `{"v":{@output,"dependencies":["a"],"secret":true}}`,
+		`{"v":null}`:         `{"v":{@output,"dependencies":["a"],"value":null}}`,
+	} {
+		login := codec.Apply2(user, decode[one[codec.Output[string]]](t, password).V, func(a, b string) string { return a + ":" + b })
+		wiretest.Encodes(t, want, one[codec.Output[string]]{login})
+	}
+}
+
 func TestOneTypeForPlainAndSecret(t *testing.T) {
 	type service struct {
 		URL   codec.Output[string] `pulumi:"url"`

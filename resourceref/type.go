@@ -51,7 +51,7 @@ func (t Type) Name() string {
 
 // ProviderPackage returns P for the provider type pulumi:providers:P.
 func (t Type) ProviderPackage() (string, bool) {
-	if !strings.HasPrefix(string(t), providerPrefix) {
+	if !strings.HasPrefix(string(t), providerPrefix) || t == providerPrefix {
 		return "", false
 	}
 	return t.Name(), true

@@ -45,7 +45,7 @@ func NewURN(stack, project string, parent URN, typ Type, name string) (URN, erro
 
 // ParseURN checks that text is a URN. As in the engine, any part may be empty.
 func ParseURN(text string) (URN, error) {
-	if !strings.HasPrefix(text, urnPrefix) || strings.Count(text, urnSeparator) < 3 {
+	if rest, ok := strings.CutPrefix(text, urnPrefix); !ok || strings.Count(rest, urnSeparator) < 3 {
 		return "", fmt.Errorf("%w: a URN is %s<stack>::<project>::<type>::<name>", ErrSyntax, urnPrefix)
 	}
 	return URN(text), nil

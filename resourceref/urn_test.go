@@ -21,7 +21,7 @@ func TestURNSplitsAtTheFirstThreeSeparators(t *testing.T) {
 }
 
 func TestInvalidURNsHaveNoParts(t *testing.T) {
-	for _, text := range []string{"", "CANARY", "urn:pulumi:CANARY::b::c", "urn:other:a::b::c::CANARY"} {
+	for _, text := range []string{"", "CANARY", "urn:pulumi:CANARY::b::c", "urn:pulumi::CANARY::b::c", "urn:other:a::b::c::CANARY"} {
 		_, err := resourceref.ParseURN(text)
 		require.ErrorIs(t, err, resourceref.ErrSyntax)
 		assert.NotContains(t, err.Error(), "CANARY")
@@ -55,7 +55,7 @@ func TestProviderReferences(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, text, back)
 	}
-	for _, text := range []string{"", "::", "urn:pulumi:dev::shop::a:b:C::n::id", "urn:pulumi:dev::shop::pulumi:providers:aws::n"} {
+	for _, text := range []string{"", "::", "urn:pulumi:dev::shop::a:b:C$pulumi:providers:", "urn:pulumi:dev::shop::a:b:C::n::id", "urn:pulumi:dev::shop::pulumi:providers:aws::n"} {
 		_, err := resourceref.ParseProvider(text)
 		require.ErrorIs(t, err, resourceref.ErrSyntax, text)
 	}

@@ -17,7 +17,7 @@ func Unseal(v codec.Value, key secret.Decrypter, opts ...codec.Option) (codec.Va
 	if !n.Has(tree.HasSealed) {
 		return v, nil
 	}
-	r := jsontree.NewReader(jsontree.State, 256, opts)
+	r := jsontree.NewReader(jsontree.State, 64, opts)
 	defer r.Release()
 	var c visit.Cursor
 	opened, err := replaceOutermost(&c, n, tree.HasSealed, tree.Sealed, func(sealed tree.Node) (tree.Node, error) {

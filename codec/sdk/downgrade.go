@@ -1,6 +1,8 @@
 package sdk
 
 import (
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
@@ -32,6 +34,18 @@ func Downgrade(v codec.Value, peer Features, opts ...codec.Option) (codec.Value,
 		n = tree.Strip(n, tree.HasOpenSecret)
 	}
 	return visit.Rewrite(codec.Value(n), downgrader{peer, s.DropUnknowns}.part)
+}
+
+// Encode is codec.Encode for one peer: it downgrades the bag on the way.
+func Encode(bag any, peer Features, opts ...codec.Option) (*structpb.Struct, error) {
+	v, err := codec.ValueOf(bag, opts...)
+	if err == nil {
+		v, err = Downgrade(v, peer, opts...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return codec.Encode(v, opts...)
 }
 
 type downgrader struct {
@@ -104,32 +118,4 @@ func withoutByteStrings(n tree.Node) (result tree.Node, ok bool) {
 		return child
 	})
 	return result, ok
-}
-
-// UpgradeToOutputs spells every secret and unknown as an output value, for a peer
-// that prefers them. The meaning stays the same.
-func UpgradeToOutputs(v codec.Value) codec.Value {
-	return rewriteAll(v, func(c *visit.Cursor, n tree.Node) (tree.Node, error) {
-		data, marks := n.Data(), n.Marks()
-		if data.Tag() >= tree.Sealed || !marks.Secret && data.Tag() != tree.Unknown || c.InSecret() {
-			return n, nil
-		}
-		return tree.NewOutput(tree.Strip(data, tree.HasOpenSecret), marks), nil
-	})
-}
-
-// SkipNulls removes the null entries of maps at every depth. Lists keep theirs.
-// A null that is itself secret or an output stays, because its marks say something.
-func SkipNulls(v codec.Value) codec.Value {
-	return rewriteAll(v, func(_ *visit.Cursor, n tree.Node) (tree.Node, error) {
-		if n.Tag() == tree.Null {
-			return n, codec.Omit
-		}
-		return n, nil
-	})
-}
-
-func rewriteAll(v codec.Value, f func(*visit.Cursor, tree.Node) (tree.Node, error)) codec.Value {
-	result, _ := visit.Rewrite(v, f) // f has no error but Omit.
-	return result
 }

@@ -25,13 +25,20 @@ func ExampleDowngrade() {
 	// {"ports": [null, 443], "token": [secret]} <nil>
 }
 
+func ExampleEncode() {
+	state := map[string]any{"token": secret.New("hunter2")}
+	_, err := sdk.Encode(state, sdk.Features{})
+	fmt.Println(err)
+	// Output: token: the peer does not accept secrets; the option RevealSecrets sends them as plain values
+}
+
 func ExampleResourceInputs() {
 	args := struct {
 		Host codec.Output[string] `pulumi:"host"`
 	}{codec.UnknownOutput[string]().WithDependencies("urn:pulumi:dev::shop::db:index:Server::main")}
 
 	engine := sdk.FromDeploymentInfo([]sdk.Feature{sdk.Secrets, sdk.References})
-	inputs, err := sdk.ResourceInputs(args, engine)
+	inputs, err := sdk.ResourceInputs(args, engine.Without(sdk.OutputValues))
 	fmt.Println(inputs.Properties, inputs.PropertyDependencies, err)
 	// Output: {"host": [unknown]} map[host:[urn:pulumi:dev::shop::db:index:Server::main]] <nil>
 }

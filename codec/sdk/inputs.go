@@ -6,7 +6,6 @@ import (
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
@@ -21,8 +20,8 @@ type Inputs struct {
 }
 
 // ExcludeReferences makes [ResourceInputs] leave the resources that are merely
-// referenced out of the dependencies, provided the peer accepts references. Remote
-// components and method calls use it.
+// referenced, outside any secret or output, out of the dependencies, provided the
+// peer accepts references. Remote components and method calls use it.
 func ExcludeReferences() codec.Option {
 	return func(s *settings.Settings) { s.ExcludeReferences = true }
 }
@@ -31,6 +30,9 @@ func ExcludeReferences() codec.Option {
 // the top-level id and urn, collects each property's dependencies, and then calls
 // [Downgrade]. A property depends on the resources of every output in it, and on
 // every resource that it references.
+//
+// An ordinary registration holds no output values, so pass the engine's features
+// Without(OutputValues); a remote component's does.
 //
 // Only the caller knows its resource tree, so it is for the caller to put a local
 // component's descendants in that component's place.
@@ -62,15 +64,21 @@ func ResourceInputs(inputs any, peer Features, opts ...codec.Option) (Inputs, er
 
 func isReserved(key string) bool { return key == "id" || key == "urn" }
 
-func dependenciesOf(n tree.Node, withReferences bool) []resourceref.URN {
-	urns := n.AllMarks().URNs()
-	new(visit.Cursor).Walk(n, func(part tree.Node) bool {
-		if data := part.Data(); data.Tag() == tree.Ref && withReferences {
-			urns = append(urns, data.Ref().URN)
-		}
-		return withReferences
-	})
-	return sortedSet(urns)
+func dependenciesOf(n tree.Node, withDirectReferences bool) []resourceref.URN {
+	return sortedSet(appendReferences(n.AllMarks().URNs(), n, withDirectReferences))
+}
+
+// appendReferences always takes a reference inside a secret or output, as Node does.
+func appendReferences(urns []resourceref.URN, n tree.Node, take bool) []resourceref.URN {
+	take = take || n.IsWrapper()
+	data := n.Data()
+	if data.Tag() == tree.Ref && take {
+		return append(urns, data.Ref().URN)
+	}
+	for _, child := range data.Children() {
+		urns = appendReferences(urns, child, take)
+	}
+	return urns
 }
 
 func sortedSet(urns []resourceref.URN) []resourceref.URN {

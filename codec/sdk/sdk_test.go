@@ -129,13 +129,13 @@ func TestRepair(t *testing.T) {
 
 func TestResourceInputs(t *testing.T) {
 	v := wiretest.Value(t, `{"id":"x","urn":{@output,"dependencies":["no"]},"plain":{"id":1},
-		"mixed":[{@output,"dependencies":["b"]},S({@ref,"urn":"a"})S]}`)
+		"mixed":[{@output,"dependencies":["b"]},S({@ref,"urn":"c"})S,{@ref,"urn":"a"}]}`)
 	got, err := sdk.ResourceInputs(v, everything.Without(sdk.OutputValues))
 	require.NoError(t, err)
-	wiretest.Encodes(t, `{"plain":{"id":1},"mixed":[@unknown,S({@ref,"urn":"a"})S]}`, got.Properties)
-	assert.Equal(t, map[string]urns{"plain": nil, "mixed": {"a", "b"}}, got.PropertyDependencies)
+	wiretest.Encodes(t, `{"plain":{"id":1},"mixed":[@unknown,S({@ref,"urn":"c"})S,{@ref,"urn":"a"}]}`, got.Properties)
+	assert.Equal(t, map[string]urns{"plain": nil, "mixed": {"a", "b", "c"}}, got.PropertyDependencies)
 
-	for peer, want := range map[sdk.Features]urns{everything: {"b"}, everything.Without(sdk.References): {"a", "b"}} {
+	for peer, want := range map[sdk.Features]urns{everything: {"b", "c"}, everything.Without(sdk.References): {"a", "b", "c"}} {
 		got, err = sdk.ResourceInputs(v, peer, sdk.ExcludeReferences())
 		require.NoError(t, err)
 		assert.Equal(t, want, got.Dependencies)

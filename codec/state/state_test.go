@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -170,6 +171,24 @@ func TestBadFiles(t *testing.T) {
 	}
 	_, _, err := state.ReadOutputs(io.MultiReader(strings.NewReader(`{"resources":[`), iotest.ErrReader(io.ErrClosedPipe)))
 	require.ErrorIs(t, err, io.ErrClosedPipe)
+}
+
+func TestMemoryDoesNotGrowWithTheFile(t *testing.T) {
+	resource := `{"urn":"u","inputs":{"a":[` + strings.Repeat(`{"b":["c"]},`, 20) + `1]}},`
+	text := `{"resources":[` + strings.Repeat(resource, 10_000) + `{"urn":"last"}]}`
+	var first, last runtime.MemStats
+	for r, err := range state.NewReader(strings.NewReader(text)).Resources(nil) {
+		require.NoError(t, err)
+		if first.HeapAlloc == 0 {
+			runtime.GC()
+			runtime.ReadMemStats(&first)
+		}
+		if r.URN == "last" {
+			runtime.GC()
+			runtime.ReadMemStats(&last)
+		}
+	}
+	assert.Less(t, last.HeapAlloc, first.HeapAlloc+1<<20)
 }
 
 func TestASyntaxErrorFarIntoAStreamHasItsPlace(t *testing.T) {

@@ -88,26 +88,38 @@ type Receipt struct {
 	Data tree.Node
 }
 
-// Receive predicts one output, for a reference that does not fail.
-func Receive(language Language, payload codec.Value, name string) Receipt {
-	outputs, _ := tree.Node(payload).Field("outputs")
-	output, _ := outputs.Data().Field(name)
-	if language == Go {
-		return Receipt{output.Has(tree.HasSecret) || outputs.IsSecret(), tree.Strip(output, tree.HasOpenSecret)}
+// Receive returns the getOutput of a program, for a reference that does not fail.
+func Receive(language Language, payload codec.Value) func(name string) Receipt {
+	sent, _ := tree.Node(payload).Field("outputs")
+	seen := tree.Strip(sent, tree.HasOpenSecret)
+	switch language {
+	case Node:
+		seen, _ = takeOffOneLayer(node(sent))
+	case Python:
+		seen = python(seen)
 	}
-	receipt := Receipt{Secret: outputs.Has(tree.HasSecret)}
-	if names, _ := payload.Field("secretOutputNames"); names.Kind() == codec.KindList {
-		receipt.Secret = false
-		for _, listed := range names.Reveal().Items() {
-			receipt.Secret = receipt.Secret || listed.Equal(codec.String(name))
+	names, _ := payload.Field("secretOutputNames")
+	listed := map[string]bool{}
+	for _, item := range names.Reveal().Items() {
+		if name, ok := item.AsString(); ok {
+			listed[name] = true
 		}
 	}
-	if language == Python {
-		receipt.Data = python(tree.Strip(output, tree.HasOpenSecret))
-	} else {
-		receipt.Data, _ = takeOffOneLayer(node(output))
+	return func(name string) (receipt Receipt) {
+		// If the outputs are a raw envelope as a whole, no name is found in them.
+		if seen.Tag() != tree.Secret {
+			receipt.Data, _ = seen.Data().Field(name)
+		}
+		switch output, _ := sent.Data().Field(name); {
+		case language == Go:
+			receipt.Secret = output.Has(tree.HasSecret) || sent.IsSecret()
+		case names.Kind() == codec.KindList:
+			receipt.Secret = listed[name]
+		default:
+			receipt.Secret = sent.Has(tree.HasSecret)
+		}
+		return receipt
 	}
-	return receipt
 }
 
 // node moves each secret outward by one layer, and wraps a secret's contents

@@ -48,7 +48,12 @@ func NewReader(form Form, size int, options []codec.Option) *Reader {
 }
 
 // Release frees the Reader's scratch space.
-func (r *Reader) Release() { r.builder.Release() }
+func (r *Reader) Release() {
+	r.builder.Release()
+	for _, s := range r.inner {
+		s.release()
+	}
+}
 
 // Decode reads text that holds exactly one value.
 func Decode(text []byte, form Form, options []codec.Option) (codec.Value, error) {
@@ -58,6 +63,7 @@ func Decode(text []byte, form Form, options []codec.Option) (codec.Value, error)
 		return codec.Value{}, ErrFileTooLarge
 	}
 	s := ScanBytes(text)
+	defer s.release()
 	n, err := r.Read(s)
 	if err == nil {
 		err = s.End()
@@ -70,7 +76,10 @@ func Decode(text []byte, form Form, options []codec.Option) (codec.Value, error)
 
 // Read reads the next value. Its error means that the text cannot be read on; the
 // faults of the value itself are left for [Reader.Check].
-func (r *Reader) Read(s *Scanner) (tree.Node, error) { return r.value(s, 0) }
+func (r *Reader) Read(s *Scanner) (tree.Node, error) {
+	r.builder.Separate()
+	return r.value(s, 0)
+}
 
 // Check applies the options and limits to what was read, which stands at a path.
 func (r *Reader) Check(n tree.Node, at codec.Path) (codec.Value, error) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -25,6 +26,8 @@ var ErrFileTooLarge = &codec.Error{Err: codec.ErrTooLarge, Detail: "the file is 
 type Scanner struct {
 	dec    *jsontext.Decoder
 	source *source
+	// jsontext reads a bytes.Buffer in place.
+	inMemory bytes.Buffer
 	// unquoted is scratch space for a string that has escapes.
 	unquoted []byte
 }
@@ -42,14 +45,24 @@ func NewScanner(r io.Reader) *Scanner {
 
 // ScanBytes reads text in memory, without copying it.
 func ScanBytes(text []byte) *Scanner {
-	s := &Scanner{dec: new(jsontext.Decoder), source: new(source)}
+	s := byteScanners.Get().(*Scanner)
 	s.reset(text)
 	return s
 }
 
+var byteScanners = sync.Pool{New: func() any { return &Scanner{dec: new(jsontext.Decoder), source: new(source)} }}
+
+// release gives back a Scanner from ScanBytes, with nothing of the text left in it.
+func (s *Scanner) release() {
+	s.reset(nil)
+	s.unquoted = nil
+	byteScanners.Put(s)
+}
+
 func (s *Scanner) reset(text []byte) {
 	*s.source = source{window: text}
-	s.dec.Reset(bytes.NewBuffer(text), tokenOptions)
+	s.inMemory = *bytes.NewBuffer(text)
+	s.dec.Reset(&s.inMemory, tokenOptions)
 }
 
 // Peek returns the first byte of the next token, '0' for any number, or 0 at the

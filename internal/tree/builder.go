@@ -15,6 +15,8 @@ type Builder struct {
 	// Containers are cut from chunks, which belong to the nodes made from them.
 	chunk     []Node
 	chunkSize int
+	// chained: the chunk was started in the middle of a value.
+	chained bool
 }
 
 const (
@@ -38,9 +40,17 @@ func (b *Builder) Release() {
 	b.Drop(0)
 	clear(b.stack[:b.stackUsed])
 	b.sorter.wipe()
-	b.stackUsed, b.chunk = 0, nil
+	b.stackUsed, b.chunk, b.chained = 0, nil, false
 	if cap(b.stack) <= maxPooled {
 		builders.Put(b)
+	}
+}
+
+// Separate comes between the values of a stream. A value that spans two chunks
+// links them, and without a break each chunk would keep all earlier ones alive.
+func (b *Builder) Separate() {
+	if b.chained || len(b.chunk) < b.chunkSize/8 {
+		b.chunk, b.chained = nil, false
 	}
 }
 
@@ -90,7 +100,7 @@ func (b *Builder) slots(children int) []Node {
 		if n > b.chunkSize/2 {
 			return make([]Node, n)
 		}
-		b.chunk = make([]Node, b.chunkSize)
+		b.chunk, b.chained = make([]Node, b.chunkSize), b.chunk != nil
 		b.chunkSize = min(2*b.chunkSize, maxChunk)
 	}
 	slots := b.chunk[:n:n]

@@ -97,9 +97,6 @@ func TestResourceInputsHasNodesDependencies(t *testing.T) {
 		if hasReferenceInOutput(bag, codec.Value.ContainsUnknown) {
 			t.Skip("see TestDifferenceReferenceInUnknownOutput")
 		}
-		if exclude && temporaryFilterExcludedReferenceInOutput(bag) {
-			t.Skip("ExcludeReferences drops a reference inside an output")
-		}
 		var opts []codec.Option
 		if exclude {
 			opts = append(opts, sdk.ExcludeReferences())
@@ -122,10 +119,6 @@ func TestResourceInputsHasNodesDependencies(t *testing.T) {
 		seen.note("an input named id", slices.Contains(keysOf(bag), "id"))
 	})
 	seen.expect(t, "outputs", "references", "excluded references", "an input named id")
-}
-
-func temporaryFilterExcludedReferenceInOutput(bag codec.Value) bool {
-	return hasReferenceInOutput(bag, func(codec.Value) bool { return true })
 }
 
 // hasReferenceInOutput looks only into the outputs that pass a test.

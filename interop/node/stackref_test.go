@@ -66,7 +66,7 @@ func drawPayload(t *rapid.T) codec.Value {
 	draw := rapid.SampledFrom([]func(*rapid.T) codec.Value{nodeBag, anyBag, nodeBag}).Draw(t, "generator")
 	outputs := replaceLeaves(t, without(t, draw(t), sdk.OutputValues), withOneSource)
 	payload := map[string]any{"name": "organization/producer/dev", "outputs": outputs}
-	if rapid.IntRange(0, 7).Draw(t, "whole") == 7 && !temporaryFilterSecretOutputsHoldingASecret(outputs) {
+	if rapid.IntRange(0, 7).Draw(t, "whole") == 7 {
 		payload["outputs"] = codec.Value(tree.NewEnvelope(sig.Secret, tree.NewEntry("value", tree.Node(outputs))))
 	}
 	if rapid.IntRange(0, 7).Draw(t, "names") < 7 {
@@ -81,11 +81,6 @@ func drawPayload(t *rapid.T) codec.Value {
 	v, err := codec.ValueOf(payload)
 	require.NoError(t, err)
 	return v
-}
-
-// In Node every output is then undefined, which Receive does not predict.
-func temporaryFilterSecretOutputsHoldingASecret(outputs codec.Value) bool {
-	return outputs.ContainsSecret()
 }
 
 // withOneSource avoids the case of TestDifferenceSeveralSources.
@@ -118,7 +113,7 @@ func requirePrediction(t require.TestingT, payload codec.Value, seen census) {
 	}
 	require.Empty(t, node.Error)
 	for _, name := range names {
-		receipt := consumer.Receive(consumer.Node, payload, name)
+		receipt := consumer.Receive(consumer.Node, payload)(name)
 		want := asReceived(receipt.Data)
 		got := node.Values[name].(object)
 		if want == nil && assert.ObjectsAreEqual(undefined, got["value"]) {

@@ -58,7 +58,7 @@ func texts(urns []resourceref.URN) []string {
 // invoke calls a provider's function with arguments that are all known.
 func invoke[Result any](ctx context.Context, d *deployment, token string, args any) (result Result, err error) {
 	req := &pulumirpc.ResourceInvokeRequest{Tok: token, AcceptResources: true, AcceptsByteString: true}
-	if req.Args, err = d.encode(args); err != nil {
+	if req.Args, err = sdk.Encode(args, d.engine); err != nil {
 		return result, err
 	}
 	resp, err := d.monitor.Invoke(ctx, req)
@@ -73,7 +73,7 @@ func invoke[Result any](ctx context.Context, d *deployment, token string, args a
 
 // readStack reads the outputs of another stack.
 func (d *deployment) readStack(ctx context.Context, name string) (stackref.Reference, error) {
-	properties, err := d.encode(map[string]string{"name": name})
+	properties, err := sdk.Encode(map[string]string{"name": name}, d.engine)
 	if err != nil {
 		return stackref.Reference{}, err
 	}

@@ -7,9 +7,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
-	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/resourceref"
 )
@@ -44,7 +42,7 @@ func deploy(ctx context.Context, monitor pulumirpc.ResourceMonitorClient, req *p
 	if err != nil {
 		return err
 	}
-	exported, err := d.encode(outputs)
+	exported, err := sdk.Encode(outputs, d.engine)
 	if err != nil {
 		return err
 	}
@@ -62,16 +60,4 @@ func negotiate(ctx context.Context, monitor pulumirpc.ResourceMonitorClient) (sd
 		resp, err := monitor.SupportsFeature(ctx, &pulumirpc.SupportsFeatureRequest{Id: id})
 		return resp.GetHasSupport(), err
 	})
-}
-
-// encode writes a property bag with only what this engine accepts.
-func (d *deployment) encode(bag any) (*structpb.Struct, error) {
-	v, err := codec.ValueOf(bag)
-	if err != nil {
-		return nil, err
-	}
-	if v, err = sdk.Downgrade(v, d.engine); err != nil {
-		return nil, err
-	}
-	return codec.Encode(v)
 }

@@ -37,18 +37,10 @@ func (p *provider) Configure(_ context.Context, req *pulumirpc.ConfigureRequest)
 
 // encode writes a result with only what this engine accepts.
 func (p *provider) encode(result any, allowUnknowns bool) (*structpb.Struct, error) {
-	v, err := codec.ValueOf(result)
-	if err != nil {
-		return nil, err
+	if allowUnknowns {
+		return sdk.Encode(result, p.engine)
 	}
-	engine := p.engine
-	if !allowUnknowns {
-		engine = engine.Without(sdk.Unknowns)
-	}
-	if v, err = sdk.Downgrade(v, engine); err != nil {
-		return nil, err
-	}
-	return codec.Encode(v)
+	return sdk.Encode(result, p.engine.Without(sdk.Unknowns))
 }
 
 // failures lists every bad field. No path or reason tells what is in a secret.

@@ -130,8 +130,8 @@ func (a *app) printBinary(wire []byte) error {
 
 // warnOfLosses tells what a file held that was not read exactly.
 func (a *app) warnOfLosses(f *input.File) {
-	if f.Rounded != nil {
-		a.warn(fmt.Sprintf("%s: %v; it was rounded, as Pulumi rounds it", f.Name, f.Rounded))
+	if rounded := f.Rounded.Load(); rounded != nil {
+		a.warn(fmt.Sprintf("%s: %v; it was rounded, as Pulumi rounds it", f.Name, rounded))
 	}
 	if lost := f.LostMessages(); lost > 0 {
 		a.warn(fmt.Sprintf("%s: the engine left %s out of the log for holding NaN or an infinity", f.Name, count(lost, "message")))

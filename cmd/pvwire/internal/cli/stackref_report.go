@@ -79,8 +79,9 @@ func (a *app) explain(f *input.File, r reference) referenceReport {
 		}
 	}
 	report.Findings = a.printable(f, findings)
-	fails := map[consumer.Language]bool{}
+	fails, getOutput := map[consumer.Language]bool{}, map[consumer.Language]func(string) consumer.Receipt{}
 	for _, language := range consumer.Languages {
+		getOutput[language] = consumer.Receive(language, r.payload)
 		if cause := consumer.Fails(language, r.payload); cause != nil {
 			a.found()
 			fails[language] = true
@@ -98,7 +99,7 @@ func (a *app) explain(f *input.File, r reference) referenceReport {
 		if arrived {
 			a.describeOutput(&output, name, v)
 			predict := func(language consumer.Language) *receipt {
-				return newReceipt(consumer.Receive(language, r.payload, name), fails[language], elidedNames[name])
+				return newReceipt(getOutput[language](name), fails[language], elidedNames[name])
 			}
 			output.Node, output.Python, output.Go = predict(consumer.Node), predict(consumer.Python), predict(consumer.Go)
 		}

@@ -74,15 +74,15 @@ func (f *File) stateBags(wanted func(resourceref.URN) bool) iter.Seq2[Bag, error
 			return
 		}
 		reader := state.NewReader(&plaintextWatcher{Reader: text, found: &f.hasPlaintext}, f.options()...)
-		for r, err := range reader.Resources(wanted) {
-			if err != nil {
-				yield(Bag{}, f.Explain(err))
+		for next := range readAhead(reader, wanted) {
+			if next.err != nil {
+				yield(Bag{}, f.Explain(next.err))
 				return
 			}
 			if !f.headerComplete {
-				f.header = reader.Header()
+				f.header.SecretsProvider = next.provider
 			}
-			if !yieldResource(r, yield) {
+			if !yieldResource(next.resource, yield) {
 				return
 			}
 		}

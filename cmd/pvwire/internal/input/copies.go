@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/tree"
@@ -37,7 +38,7 @@ func (f *File) LearnSecretsFor(part, resource codec.Value) error {
 		}
 		return !n.IsSecret()
 	})
-	if f.hasPlaintext && !part.IsSecret() {
+	if f.hasPlaintext.Load() && !part.IsSecret() {
 		return f.LearnSecrets()
 	}
 	f.session.Secrets.Learn(resource)
@@ -60,7 +61,7 @@ func plaintextLength(ciphertext string) int {
 // resources that are skipped.
 type plaintextWatcher struct {
 	io.Reader
-	found *bool
+	found *atomic.Bool
 	// seam is the end of what was read before.
 	seam []byte
 }
@@ -70,7 +71,9 @@ const plaintextKey = `"plaintext"`
 func (w *plaintextWatcher) Read(b []byte) (int, error) {
 	n, err := w.Reader.Read(b)
 	w.seam = append(w.seam, b[:min(n, len(plaintextKey))]...)
-	*w.found = *w.found || holdsPlaintextKey(w.seam) || holdsPlaintextKey(b[:n])
+	if !w.found.Load() && (holdsPlaintextKey(w.seam) || holdsPlaintextKey(b[:n])) {
+		w.found.Store(true)
+	}
 	last := w.seam
 	if n > len(plaintextKey) {
 		last = b[:n]

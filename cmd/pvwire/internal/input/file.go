@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/mask"
@@ -46,9 +48,11 @@ type Session struct {
 	// Secrets holds the secret strings that have been met.
 	Secrets mask.Set
 
-	files     []*os.File
-	readStdin bool
-	keys      map[string]unlocked
+	// progressLock is there because a state file is read ahead on a goroutine.
+	progressLock sync.Mutex
+	files        []*os.File
+	readStdin    bool
+	keys         map[string]unlocked
 }
 
 // Close closes the files that were opened.
@@ -66,7 +70,7 @@ type File struct {
 	// log is a list of its lines.
 	Root codec.Value
 	// Rounded is the first number that was read inexactly, or nil.
-	Rounded *codec.Error
+	Rounded atomic.Pointer[codec.Error]
 
 	session *Session
 	source  *source
@@ -74,9 +78,9 @@ type File struct {
 	header         state.Header
 	headerComplete bool
 	// hasPlaintext: a state file may have secrets in the clear.
-	hasPlaintext bool
-	// staysSealed: the user has been told that no passphrase fits.
-	staysSealed bool
+	hasPlaintext atomic.Bool
+	// lacksKey: there is no key, or the user has been told that none fits.
+	lacksKey bool
 }
 
 // Open finds the form of a file, where "-" is standard input.
@@ -144,8 +148,8 @@ func (f *File) load() error {
 func (f *File) options() []codec.Option {
 	opts := []codec.Option{codec.Lenient(), pvjson.OnLoss(func(loss *codec.Error) {
 		// A gRPC log's durations are no property values, and can be 2^63-1.
-		if f.Rounded == nil && (loss.Path.Len() > 2 || !strings.HasSuffix(loss.Path.String(), "].duration")) {
-			f.Rounded = loss
+		if loss.Path.Len() > 2 || !strings.HasSuffix(loss.Path.String(), "].duration") {
+			f.Rounded.CompareAndSwap(nil, loss)
 		}
 	})}
 	if f.Form != State {

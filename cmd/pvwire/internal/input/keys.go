@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +14,6 @@ import (
 	"github.com/pvwire/pvwire/codec/state"
 	"github.com/pvwire/pvwire/internal/jsontree"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/secret/passphrase"
@@ -30,40 +30,45 @@ type unlocked struct {
 
 // Unseal opens the secrets in a part of the file if there is a key, and tells the
 // session of them. A wrong passphrase is an error, and having none is not.
-func (f *File) Unseal(v codec.Value) (codec.Value, error) {
-	opened, err := f.MustUnseal(v)
-	if errors.Is(err, errNoKey) || errors.Is(err, codec.ErrSealed) || f.staysSealed && errors.Is(err, passphrase.ErrWrongPassphrase) {
+func (f *File) Unseal(v codec.Value) (opened codec.Value, err error) {
+	if opened = v; !f.lacksKey {
+		opened, err = f.MustUnseal(v)
+		f.lacksKey = errors.Is(err, errNoKey)
+	}
+	if f.lacksKey || errors.Is(err, codec.ErrSealed) {
 		opened, err = v, nil
 	}
-	if err == nil && (f.Form == State || tree.Node(v).Has(tree.HasSealed)) {
+	if f.Form == State || tree.Node(v).Has(tree.HasSealed) {
 		f.session.Secrets.Learn(opened)
 	}
 	return opened, err
 }
 
-// MustUnseal is Unseal for secrets that have to be read.
+// MustUnseal is Unseal for secrets that have to be read. On an error it returns v.
 func (f *File) MustUnseal(v codec.Value) (codec.Value, error) {
-	n := tree.Node(v)
-	if !n.Has(tree.HasSealed) {
+	if !tree.Node(v).Has(tree.HasSealed) {
 		return v, nil
 	}
-	var key secret.Decrypter
-	if !onlyMasks(n) {
-		var err error
-		if key, err = f.Key(); err != nil {
-			return v, err
-		}
+	key := lazyKey{file: f}
+	opened, err := pvjson.Unseal(v, &key, f.options()...)
+	if err != nil {
+		return v, cmp.Or(key.err, err)
 	}
-	return pvjson.Unseal(v, key, f.options()...)
+	return opened, nil
 }
 
-func onlyMasks(n tree.Node) bool {
-	only := true
-	new(visit.Cursor).Walk(n, func(n tree.Node) bool {
-		only = only && (n.Data().Tag() != tree.Sealed || IsMask(n.Data()))
-		return only && n.Has(tree.HasSealed)
-	})
-	return only
+// lazyKey derives no key for a file that has only masks.
+type lazyKey struct {
+	file *File
+	err  error
+}
+
+func (k *lazyKey) Decrypt(ciphertext string) ([]byte, error) {
+	key, err := k.file.Key()
+	if k.err = err; err != nil {
+		return nil, err
+	}
+	return key.Decrypt(ciphertext)
 }
 
 // IsMask reports whether a node is a secret of which the file has only the mask.
@@ -72,7 +77,7 @@ func IsMask(n tree.Node) bool {
 }
 
 // KeepSealed makes a wrong passphrase count as none, for one file of two.
-func (f *File) KeepSealed() { f.staysSealed = true }
+func (f *File) KeepSealed() { f.lacksKey = true }
 
 // explainAt says where in the file a bag's error is.
 func (f *File) explainAt(bag Bag, err error) error {
@@ -87,8 +92,8 @@ func (f *File) explainAt(bag Bag, err error) error {
 const showSecretsCure = "Pulumi Cloud or a KMS, pipe in `pulumi stack export --show-secrets`"
 
 var (
-	errNoPassphrase = noKey("set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE; with " + showSecretsCure)
-	errNoSalt       = noKey("this file has no salt, so name the stack's export or Pulumi.<stack>.yaml with --secrets-from; with " + showSecretsCure)
+	errNoPassphrase  = noKey("set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE; with " + showSecretsCure)
+	errNoSalt        = noKey("this file has no salt, so name the stack's export or Pulumi.<stack>.yaml with --secrets-from; with " + showSecretsCure)
 	errOtherProvider = noKey("pvwire works offline, so with " + showSecretsCure)
 )
 

@@ -29,6 +29,8 @@ func (p *progress) Read(b []byte) (int, error) {
 	n, err := p.Reader.Read(b)
 	p.read += int64(n)
 	if p.read > bufferSize && time.Since(p.file.session.Started) > slowAfter {
+		p.file.session.progressLock.Lock()
+		defer p.file.session.progressLock.Unlock()
 		p.file.session.Progress(p.file.Name, int(100*p.read/p.file.source.size))
 	}
 	return n, err

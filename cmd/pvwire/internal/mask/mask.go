@@ -16,6 +16,8 @@ import (
 
 // Set holds the secret strings of the files that have been read. The zero Set is empty.
 type Set struct {
+	// added waits to be indexed, which a run that prints nothing never needs.
+	added []string
 	texts map[string]bool
 	// lengths holds, for the first bytes of each text, the lengths to try, longest last.
 	lengths map[[tree.MinCopyLength]byte][]int
@@ -23,17 +25,23 @@ type Set struct {
 
 // Add notes one secret text.
 func (s *Set) Add(text string) {
-	if len(text) < tree.MinCopyLength || s.texts[text] {
-		return
+	if len(text) >= tree.MinCopyLength && !s.texts[text] {
+		s.added = append(s.added, strings.Clone(text))
 	}
+}
+
+func (s *Set) index() {
 	if s.texts == nil {
 		s.texts, s.lengths = map[string]bool{}, map[[tree.MinCopyLength]byte][]int{}
 	}
-	s.texts[strings.Clone(text)] = true
-	start := startOf(text)
-	if at, found := slices.BinarySearch(s.lengths[start], len(text)); !found {
-		s.lengths[start] = slices.Insert(s.lengths[start], at, len(text))
+	for _, text := range s.added {
+		start := startOf(text)
+		if at, found := slices.BinarySearch(s.lengths[start], len(text)); !found {
+			s.lengths[start] = slices.Insert(s.lengths[start], at, len(text))
+		}
+		s.texts[text] = true
 	}
+	s.added = nil
 }
 
 func startOf(text string) (start [tree.MinCopyLength]byte) {
@@ -83,6 +91,7 @@ func (s *Set) Text(text string) string {
 	if HoldsEnvelope(text) {
 		return secret.Mask
 	}
+	s.index()
 	var masked strings.Builder
 	done := 0
 	for at := 0; len(s.texts) > 0 && at+tree.MinCopyLength <= len(text); at++ {

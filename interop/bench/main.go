@@ -1,0 +1,46 @@
+// Command bench measures pvwire beside Pulumi's own codecs, in turns and in one
+// process, after checking that both sides give the same result.
+//
+//	go run ./bench [-seed 1] [-rounds 9] [codec] [depth] [growth] [grpc]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/pvwire/pvwire/internal/workload"
+)
+
+func main() {
+	seed := flag.Uint64("seed", 1, "the seed of the workloads")
+	rounds := flag.Int("rounds", 9, "how many samples to take of each side")
+	flag.Parse()
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	r := report{out, *rounds, workload.All(*seed)}
+	for _, section := range []struct {
+		name string
+		run  func() error
+	}{{"codec", r.codec}, {"depth", r.depth}, {"growth", r.growth}, {"grpc", r.grpc}} {
+		if flag.NArg() > 0 && !slices.Contains(flag.Args(), section.name) {
+			continue
+		}
+		if err := section.run(); err != nil {
+			log.Fatalf("%s: %v", section.name, err)
+		}
+		fmt.Fprintln(out)
+		if err := out.Flush(); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// report prints one table for each section.
+type report struct {
+	out       *tabwriter.Writer
+	rounds    int
+	workloads []workload.Workload
+}
