@@ -21,7 +21,9 @@ type bytesReader struct {
 	input    []byte
 	// text is the one copy of the input, from which all strings are sliced.
 	text string
-	err  *Error
+	// asciiEnd is where the ASCII ends that runs on from the last string read.
+	asciiEnd int
+	err      *Error
 }
 
 func readBytes(input []byte, s *settings.Settings) (tree.Node, error) {
@@ -47,10 +49,17 @@ func (r *bytesReader) fail(at int, problem string) {
 // field reads the field at a place before end. Its contents run from start to
 // next. After a fault the tag is 0 and next is end.
 func (r *bytesReader) field(at, end int) (tag uint64, start, next int) {
-	if b := r.input[at:end]; len(b) >= 2 && b[0]&0x87 == 2 && b[0] >= 8 {
-		if length := int(b[1]); length < 0x80 && length <= len(b)-2 {
-			return uint64(b[0]), at + 2, at + 2 + length
+	// Nearly every field has a one-byte tag, and a length of one or two bytes.
+	if b := r.text[at:end]; len(b) > 2 && b[0]&0x87 == byte(protowire.BytesType) && b[0] >= 8 {
+		start, next = at+2, at+2+int(b[1])
+		if b[1] >= 0x80 {
+			start, next = at+3, at+3+int(b[1]&0x7f)+int(b[2])<<7
 		}
+		if next <= end && b[1]&b[2] < 0x80 {
+			return uint64(b[0]), start, next
+		}
+	} else if len(b) == 9 && b[0] == tagNumber || len(b) == 2 && b[0] == tagBool && b[1] < 0x80 {
+		return uint64(b[0]), at + 1, end
 	}
 	return r.anyField(at, end)
 }
@@ -78,11 +87,19 @@ func (r *bytesReader) anyField(at, end int) (tag uint64, start, next int) {
 }
 
 func (r *bytesReader) string(start, end int) string {
-	s := r.text[start:end]
-	if !utf8.ValidString(s) {
+	if end > r.asciiEnd {
+		r.checkUTF8(start, end)
+	}
+	return r.text[start:end]
+}
+
+// checkUTF8 looks ahead past the string, because tags and short lengths are ASCII
+// too, so one scan clears many strings.
+func (r *bytesReader) checkUTF8(start, end int) {
+	r.asciiEnd = start + tree.ASCIIPrefix(r.text[start:])
+	if end > r.asciiEnd && !utf8.ValidString(r.text[r.asciiEnd:end]) {
 		r.fail(start, "a string that is not UTF-8")
 	}
-	return s
 }
 
 func (r *bytesReader) enter(level int) bool {
@@ -95,11 +112,36 @@ func (r *bytesReader) enter(level int) bool {
 // entries pushes the entries of a Struct.
 func (r *bytesReader) entries(at, end, level int) {
 	for r.enter(level) && at < end {
+		if size := r.shortEntry(at, end); size > 0 {
+			at += size
+			continue
+		}
 		tag, start, next := r.field(at, end)
 		if at = next; tag == tagElement {
 			r.entry(start, next, level)
 		}
 	}
+}
+
+// shortEntry pushes the commonest entry, a key and then a string in under 128 bytes,
+// and returns its size. For any other it returns 0.
+func (r *bytesReader) shortEntry(at, end int) int {
+	b := r.text[at:end]
+	if len(b) < 8 || b[0] != tagElement || b[2] != tagKey {
+		return 0
+	}
+	size, keyEnd := 2+int(b[1]), 4+int(b[3])
+	if b[1] >= 0x80 || size > len(b) || keyEnd+4 > size || !isShortString(b[keyEnd:size], tagValue) {
+		return 0
+	}
+	r.PushEntry(r.string(at+4, at+keyEnd), tree.FromWire(r.string(at+keyEnd+4, at+size)))
+	return size
+}
+
+// isShortString reports whether b, of 4 to 129 bytes, is one field that holds a Value
+// with nothing but a string.
+func isShortString(b string, tag byte) bool {
+	return b[0] == tag && int(b[1]) == len(b)-2 && b[2] == tagString && int(b[3]) == len(b)-4
 }
 
 func (r *bytesReader) entry(at, end, level int) {
@@ -124,11 +166,15 @@ func (r *bytesReader) entry(at, end, level int) {
 func (r *bytesReader) items(at, end, level int) {
 	for r.enter(level) && at < end {
 		tag, start, next := r.field(at, end)
-		if at = next; tag == tagElement {
+		switch size := next - at; {
+		case size >= 4 && size < 0x80 && isShortString(r.text[at:next], tagElement):
+			r.Push(tree.FromWire(r.string(at+4, next)))
+		case tag == tagElement:
 			value := openValue{mark: r.Mark()}
 			r.merge(&value, start, next, level)
 			r.Push(r.close(&value))
 		}
+		at = next
 	}
 }
 

@@ -58,6 +58,9 @@ func EncodeBytes(v any, opts ...Option) ([]byte, error) {
 // returns the zero T.
 func Decode[T any](s *structpb.Struct, opts ...Option) (T, error) {
 	set := settings.Of(opts)
+	if result, ok := readQuickly[T](s, set); ok {
+		return result, nil
+	}
 	n, err := readStruct(s, set)
 	return incoming[T](n, err, true, set)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sort"
 )
 
 // field is one property of a struct, perhaps promoted from an embedded one.
@@ -108,6 +109,11 @@ func (s *fieldSearch) field(f reflect.StructField, index []int, behindPointer in
 	}
 	s.fields = append(s.fields, field{t, f.Name, index, behindPointer, p})
 	return nil
+}
+
+func hasField(sorted []field, key string) bool {
+	at := sort.Search(len(sorted), func(i int) bool { return sorted[i].key >= key })
+	return at < len(sorted) && sorted[at].key == key
 }
 
 // in returns the field of a struct, unless an embedded pointer on the way is nil.

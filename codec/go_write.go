@@ -75,7 +75,7 @@ func fromGo(v any, s *settings.Settings) (tree.Node, error) {
 	if v, ok := v.(Value); ok {
 		return v.node(), nil
 	}
-	w := goWriter{Builder: tree.NewBuilder(96), settings: s, room: s.MaxSize}
+	w := goWriter{Builder: tree.NewBuilder(112), settings: s, room: s.MaxSize}
 	defer w.Release()
 	n := w.dynamic(v, 0)
 	return n, w.err()

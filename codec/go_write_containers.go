@@ -19,18 +19,15 @@ func (w *goWriter) container(v reflect.Value, p *plan) tree.Node {
 	if w.stopped() || watch && !w.visit(v) {
 		return tree.Node{}
 	}
-	mark := w.Mark()
 	var n tree.Node
 	w.level++
 	switch p.write {
 	case shapeStruct:
-		w.structEntries(v, p)
-		n, _ = w.Map(mark)
+		n = w.structValue(v, p)
 	case shapeMap:
 		n = w.mapValue(v, p)
 	default:
-		w.items(v, p)
-		n = w.List(mark)
+		n = w.items(v, p)
 	}
 	w.level--
 	if watch {
@@ -60,15 +57,17 @@ func (w *goWriter) visit(v reflect.Value) bool {
 	return fresh
 }
 
-func (w *goWriter) items(v reflect.Value, p *plan) {
+func (w *goWriter) items(v reflect.Value, p *plan) tree.Node {
 	if !w.spend(min(v.Len(), w.room/leastValueSize+1) * leastValueSize) {
-		return
+		return tree.Node{}
 	}
-	for i := 0; i < v.Len() && !w.stopped(); i++ {
+	list := w.DraftList(v.Len())
+	for i := 0; i < len(list.Items()) && !w.stopped(); i++ {
 		before := len(w.list)
-		w.Push(w.value(v.Index(i), p.elem, 0))
+		list.Items()[i] = w.value(v.Index(i), p.elem, 0)
 		w.underIndex(before, i)
 	}
+	return list.List()
 }
 
 type goEntry struct {
@@ -85,12 +84,11 @@ func (w *goWriter) mapEntries(v reflect.Value, p *plan, taken []field) {
 			return
 		}
 		before := len(w.list)
-		_, clash := slices.BinarySearchFunc(taken, e.key, func(f field, key string) int { return strings.Compare(f.key, key) })
 		switch problem := tree.KeyProblem(e.key); {
 		case problem != "" && (e.key != sig.Key || !w.settings.ReadEnvelopes || taken != nil):
 			w.add(ErrMalformed, problem)
 			continue
-		case clash || i > 0 && entries[i-1].key == e.key:
+		case hasField(taken, e.key) || i > 0 && entries[i-1].key == e.key:
 			w.add(ErrMalformed, "two Go keys or fields have this one key")
 		default:
 			w.PushEntry(e.key, w.value(e.value, p.elem, 0))
@@ -141,8 +139,9 @@ func (w *goWriter) sortedEntries(v reflect.Value, p *plan) []goEntry {
 	return entries
 }
 
-func (w *goWriter) structEntries(v reflect.Value, p *plan) {
-	first := len(w.list)
+func (w *goWriter) structValue(v reflect.Value, p *plan) tree.Node {
+	first, draft := len(w.list), w.DraftMap(len(p.fields))
+	entries := draft.Entries()[:0]
 	for i := range p.fields {
 		f := &p.fields[i]
 		value, reachable := f.in(v)
@@ -151,25 +150,31 @@ func (w *goWriter) structEntries(v reflect.Value, p *plan) {
 		}
 		before := len(w.list)
 		if n, present := w.field(value, f); present && w.spend(leastValueSize+len(f.key)) {
-			w.PushEntry(f.key, n)
+			entries = append(entries, tree.NewEntry(f.key, n))
 		} else if !present && f.required && len(w.list) == before {
 			w.add(ErrMissing, "the field "+f.name+" is required, but is nil or absent")
 		}
 		w.underKey(before, f.key)
 	}
 	if p.extra == nil {
-		return
+		return draft.Map(len(entries))
+	}
+	mark := w.Mark()
+	for _, e := range entries {
+		w.PushEntry(e.Key(), e.Value)
 	}
 	if extra, reachable := p.extra.in(v); reachable && w.visit(extra) {
 		w.mapEntries(extra, p.extra.plan, p.fields)
 		w.trail.leave()
 		w.sortByFirstKey(first)
 	}
+	n, _ := w.Map(mark)
+	return n
 }
 
 // field writes a struct's field, or says that it is left out.
 func (w *goWriter) field(v reflect.Value, f *field) (n tree.Node, present bool) {
-	if f.isUnset(v) {
+	if (f.optional || f.plan.write == shapeOutput) && f.isUnset(v) {
 		return n, false
 	}
 	if f.secret {

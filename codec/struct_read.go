@@ -3,7 +3,6 @@ package codec
 import (
 	"maps"
 	"slices"
-	"unicode/utf8"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -75,7 +74,7 @@ func (r *structReader) value(v *structpb.Value, level int) tree.Node {
 		if kind == nil || !r.spend(kind.StringValue) {
 			break
 		}
-		if !utf8.ValidString(kind.StringValue) {
+		if !tree.ValidUTF8(kind.StringValue) {
 			return badString
 		}
 		return tree.FromWire(kind.StringValue)
@@ -107,11 +106,11 @@ func (r *structReader) items(values []*structpb.Value, level int) tree.Node {
 	if !r.enter(len(values), level) {
 		return tree.Node{}
 	}
-	mark := r.Mark()
-	for _, v := range values {
-		r.Push(r.value(v, level))
+	list := r.DraftList(len(values))
+	for i, v := range values {
+		list.Items()[i] = r.value(v, level)
 	}
-	return r.List(mark)
+	return list.List()
 }
 
 func (r *structReader) fields(s *structpb.Struct, level int) tree.Node {
@@ -123,12 +122,15 @@ func (r *structReader) fields(s *structpb.Struct, level int) tree.Node {
 		r.findLimit(fields, level)
 		return tree.Node{}
 	}
+	if len(fields) <= tree.MaxFewKeys {
+		return r.fewFields(fields, level)
+	}
 	mark, keysValid := r.Mark(), true
 	for key, v := range fields {
 		if !r.spend(key) {
 			break
 		}
-		keysValid = keysValid && utf8.ValidString(key)
+		keysValid = keysValid && tree.ValidUTF8(key)
 		r.PushEntry(key, r.value(v, level))
 	}
 	n, _ := r.Map(mark)
@@ -136,6 +138,34 @@ func (r *structReader) fields(s *structpb.Struct, level int) tree.Node {
 		return badKey
 	}
 	return tree.Classify(n)
+}
+
+// fewFields sorts before it reads, so that each entry is written once.
+func (r *structReader) fewFields(fields map[string]*structpb.Value, level int) tree.Node {
+	var keys tree.FewKeys
+	var values [tree.MaxFewKeys]*structpb.Value
+	count := 0
+	for key, v := range fields {
+		if !r.spend(key) {
+			return tree.Node{}
+		}
+		keys.Add(count, key)
+		values[count] = v
+		// The iterator is slow to find that nothing is left.
+		if count++; count == len(fields) {
+			break
+		}
+	}
+	draft := r.DraftMap(count)
+	entries := draft.Entries()
+	for place := range entries {
+		i, key := keys.Sorted(place)
+		entries[place] = tree.NewEntry(key, r.value(values[i], level))
+	}
+	if keys.NotUTF8 {
+		return badKey
+	}
+	return tree.Classify(draft.Map(count))
 }
 
 func (r *structReader) findLimit(fields map[string]*structpb.Value, level int) {

@@ -12,6 +12,7 @@ import (
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/pvjson"
 	"github.com/pvwire/pvwire/internal/wiretest"
+	"github.com/pvwire/pvwire/internal/workload"
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/secret/passphrase"
 )
@@ -232,4 +233,22 @@ func ExampleDecode() {
 	err := v.Into(&outputs)
 	fmt.Println(outputs, err)
 	// Output: {[s-1 s-2] 6543} <nil>
+}
+
+func BenchmarkDecodeState(b *testing.B) {
+	for _, w := range workload.All(1) {
+		v, err := codec.Decode[codec.Value](w.Struct)
+		require.NoError(b, err)
+		text, err := pvjson.Encode(v, pvjson.State, codec.RevealSecrets(), codec.DropDependencies())
+		require.NoError(b, err)
+		b.Run(w.Name, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := pvjson.Decode(text, pvjson.State); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

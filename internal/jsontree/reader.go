@@ -64,6 +64,7 @@ func Decode(text []byte, form Form, options []codec.Option) (codec.Value, error)
 	}
 	s := ScanBytes(text)
 	defer s.release()
+	s.lasting, r.chunkSize = string(text), len(text)/16
 	n, err := r.Read(s)
 	if err == nil {
 		err = s.End()
@@ -121,31 +122,40 @@ func (r *Reader) round(c *visit.Cursor, n tree.Node, at codec.Path) tree.Node {
 }
 
 func (r *Reader) value(s *Scanner, level int) (tree.Node, error) {
-	if kind := s.Peek(); kind == '{' || kind == '[' {
-		if level >= r.settings.MaxDepth {
-			return tree.Node{}, s.fail(codec.ErrTooDeep, fmt.Sprintf("nested deeper than the limit of %d levels", r.settings.MaxDepth))
-		}
-		if err := s.delimiter(); err != nil {
-			return tree.Node{}, err
-		}
-		if kind == '{' {
-			return r.object(s, level+1)
-		}
-		return r.array(s, level+1)
-	}
-	raw, err := s.Raw()
-	if err != nil {
-		return tree.Node{}, err
-	}
-	switch raw[0] {
+	n, _, err := r.valueOrEnd(s, level)
+	return n, err
+}
+
+// valueOrEnd reads a value, or the bracket that ends a list.
+func (r *Reader) valueOrEnd(s *Scanner, level int) (n tree.Node, isEnd bool, err error) {
+	kind, start, end, err := s.token()
+	switch kind {
 	case '"':
-		return r.text(r.keep(s.unquote(raw))), nil
+		n = r.text(r.string(s, start, end))
+	case '0':
+		n = number(s.source.between(start, end))
 	case 't', 'f':
-		return tree.NewBool(raw[0] == 't'), nil
-	case 'n':
-		return tree.Node{}, nil
+		n = tree.NewBool(kind == 't')
+	case '{':
+		n, err = r.object(s, level+1)
+	case '[':
+		n, err = r.array(s, level+1)
 	}
-	return number(raw), nil
+	return n, kind == ']', err
+}
+
+func (r *Reader) tooDeep(s *Scanner) error {
+	return s.fail(codec.ErrTooDeep, fmt.Sprintf("nested deeper than the limit of %d levels", r.settings.MaxDepth))
+}
+
+func (r *Reader) string(s *Scanner, start, end int) string {
+	switch {
+	case s.hasEscape(start, end):
+		return r.keep(s.unquote(s.source.between(start, end)))
+	case s.lasting != "":
+		return s.lasting[start+1 : end-1]
+	}
+	return r.keep(s.source.between(start+1, end-1))
 }
 
 func number(raw []byte) tree.Node {
@@ -180,26 +190,36 @@ func (r *Reader) keep(text []byte) string {
 }
 
 func (r *Reader) array(s *Scanner, level int) (tree.Node, error) {
-	mark := r.builder.Mark()
-	for s.Peek() != ']' {
-		item, err := r.value(s, level)
-		if err != nil {
+	if level > r.settings.MaxDepth {
+		return tree.Node{}, r.tooDeep(s)
+	}
+	for mark := r.builder.Mark(); ; {
+		item, isEnd, err := r.valueOrEnd(s, level)
+		switch {
+		case err != nil:
 			return item, err
+		case isEnd:
+			return r.builder.List(mark), nil
 		}
 		r.builder.Push(item)
 	}
-	return r.builder.List(mark), s.delimiter()
 }
 
 func (r *Reader) object(s *Scanner, level int) (tree.Node, error) {
+	if level > r.settings.MaxDepth {
+		return tree.Node{}, r.tooDeep(s)
+	}
 	mark := r.builder.Mark()
-	for s.Peek() != '}' {
-		raw, err := s.Raw()
+	for {
+		kind, start, end, err := s.token()
 		if err != nil {
 			return tree.Node{}, err
 		}
-		key := r.keep(s.unquote(raw))
-		value, err := r.value(s, level)
+		if kind == '}' {
+			break
+		}
+		key := r.string(s, start, end)
+		value, _, err := r.valueOrEnd(s, level)
 		if err != nil {
 			return value, err
 		}
@@ -208,9 +228,6 @@ func (r *Reader) object(s *Scanner, level int) (tree.Node, error) {
 	n, repeated := r.builder.Map(mark)
 	if repeated {
 		return n, s.fail(codec.ErrSyntax, "invalid JSON: a key is repeated in the object that ends")
-	}
-	if err := s.delimiter(); err != nil {
-		return n, err
 	}
 	signature, isEnvelope := n.Signature()
 	switch {

@@ -30,6 +30,10 @@ type Scanner struct {
 	inMemory bytes.Buffer
 	// unquoted is scratch space for a string that has escapes.
 	unquoted []byte
+	// unescapedEnd is the offset of the next backslash after the last string, or less.
+	unescapedEnd int
+	// lasting, if it is set, is a copy of all the text, from which strings are sliced.
+	lasting string
 }
 
 // Repeated keys are found while sorting, which is much quicker than jsontext's check.
@@ -60,7 +64,7 @@ func (s *Scanner) release() {
 }
 
 func (s *Scanner) reset(text []byte) {
-	*s.source = source{window: text}
+	*s.source, s.unescapedEnd, s.lasting = source{window: text}, 0, ""
 	s.inMemory = *bytes.NewBuffer(text)
 	s.dec.Reset(&s.inMemory, tokenOptions)
 }
@@ -85,6 +89,41 @@ func (s *Scanner) Raw() ([]byte, error) {
 func (s *Scanner) Skip() error {
 	_, err := s.Raw()
 	return err
+}
+
+// token reads one token. For a string or number it also returns the text, as a stretch
+// of the input. One call into the decoder does what Peek and Raw do in two.
+func (s *Scanner) token() (kind byte, start, end int, err error) {
+	start = s.Offset()
+	token, err := s.dec.ReadToken()
+	if err != nil {
+		return 0, 0, 0, s.explain(err)
+	}
+	kind, end = byte(token.Kind()), s.Offset()
+	switch text := s.source.between(start, end); kind {
+	case '"':
+		if text[0] != '"' {
+			if start++; text[1] != '"' {
+				start += bytes.IndexByte(text[1:], '"')
+			}
+		}
+	case '0':
+		for len(text) > 0 && text[len(text)-1] > ' ' && text[len(text)-1] != ',' && text[len(text)-1] != ':' {
+			text = text[:len(text)-1]
+		}
+		start += len(text)
+	}
+	return kind, start, end, nil
+}
+
+// hasEscape looks ahead past the string, so that one search clears many.
+func (s *Scanner) hasEscape(start, end int) bool {
+	if end > s.unescapedEnd {
+		rest := s.source.between(start, int(s.source.end()))
+		before, _, _ := bytes.Cut(rest, []byte{'\\'})
+		s.unescapedEnd = start + len(before)
+	}
+	return end > s.unescapedEnd
 }
 
 // delimiter reads a bracket or brace that Peek has announced.

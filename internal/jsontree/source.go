@@ -59,6 +59,11 @@ func (s *source) fill() error {
 
 func (s *source) end() int64 { return s.start + int64(len(s.window)) }
 
+// between returns the text between two offsets, from the last token's start on.
+func (s *source) between(start, end int) []byte {
+	return s.window[start-int(s.start) : end-int(s.start)]
+}
+
 // count adds the start of the window to lines and lineStart.
 func (s *source) count(text []byte) (lines int, lineStart int64) {
 	newlines := bytes.Count(text, []byte{'\n'})

@@ -71,7 +71,24 @@ func (r *Reader) secret(n tree.Node, level int) tree.Node {
 		return tree.NewSealed(n)
 	}
 	// Inside another secret, "ciphertext" is not encrypted again.
+	if contents, ok := simpleString(text.Raw()); ok && r.secrets < MaxSecretNesting {
+		return r.opened(n, r.text(contents))
+	}
 	return r.Open(n, []byte(text.Raw()), level)
+}
+
+// simpleString reads the commonest plaintext, a string with no escapes, from UTF-8 text.
+func simpleString(text string) (string, bool) {
+	if len(text) < 2 || text[0] != '"' || text[len(text)-1] != '"' {
+		return "", false
+	}
+	text = text[1 : len(text)-1]
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c == '"' || c == '\\' {
+			return "", false
+		}
+	}
+	return text, true
 }
 
 // Open returns the open secret for a state file's envelope and its plaintext.
@@ -97,6 +114,12 @@ func (r *Reader) Open(envelope tree.Node, plaintext []byte, level int) tree.Node
 	case err != nil:
 		return tree.NewMalformed(envelope, "the plaintext of a secret is not JSON")
 	}
+	return r.opened(envelope, value)
+}
+
+// opened returns a state file's envelope with a value in place of its text.
+func (r *Reader) opened(envelope, value tree.Node) tree.Node {
+	mark := r.builder.Mark()
 	for _, e := range envelope.Entries() {
 		if e.Key() != "plaintext" && e.Key() != "ciphertext" {
 			r.builder.PushEntry(e.Key(), e.Value)

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -12,16 +13,18 @@ type Builder struct {
 	stack     []Node
 	stackUsed int
 	sorter    sorter
+	few       [fewWords]uint64
 	// Containers are cut from chunks, which belong to the nodes made from them.
 	chunk     []Node
 	chunkSize int
+	allocated int
 	// chained: the chunk was started in the middle of a value.
 	chained bool
 }
 
 const (
 	minChunk = 16
-	maxChunk = 2048
+	maxChunk = 2000
 	// maxPooled keeps the scratch space of a pooled Builder to about 1 MiB.
 	maxPooled = 1 << 16
 )
@@ -31,7 +34,7 @@ var builders = sync.Pool{New: func() any { return new(Builder) }}
 // NewBuilder returns a Builder for about that many keys and values.
 func NewBuilder(expected int) *Builder {
 	b := builders.Get().(*Builder)
-	b.chunkSize = min(max(expected, minChunk), maxChunk)
+	b.chunkSize, b.allocated = min(max(expected, minChunk), maxChunk), 0
 	return b
 }
 
@@ -40,6 +43,7 @@ func (b *Builder) Release() {
 	b.Drop(0)
 	clear(b.stack[:b.stackUsed])
 	b.sorter.wipe()
+	clear(b.few[:])
 	b.stackUsed, b.chunk, b.chained = 0, nil, false
 	if cap(b.stack) <= maxPooled {
 		builders.Put(b)
@@ -49,7 +53,7 @@ func (b *Builder) Release() {
 // Separate comes between the values of a stream. A value that spans two chunks
 // links them, and without a break each chunk would keep all earlier ones alive.
 func (b *Builder) Separate() {
-	if b.chained || len(b.chunk) < b.chunkSize/8 {
+	if b.chained || len(b.chunk) < b.chunkSize/16 {
 		b.chunk, b.chained = nil, false
 	}
 }
@@ -84,28 +88,64 @@ func (b *Builder) List(mark int) Node {
 // and repeated says so. The result is a plain Map until [Classify] has seen it.
 func (b *Builder) Map(mark int) (n Node, repeated bool) {
 	entries := asEntries(b.stack[mark:])
-	order := b.sorter.order(entries)
+	order, indexMask := b.few[:min(len(entries), fewWords)], uint64(fewIndexMask)
+	if len(entries) > fewWords || !orderFew(entries, b.few[:]) {
+		order, indexMask = b.sorter.order(entries), math.MaxUint64
+	}
 	slots := b.slots(2 * len(order))
-	sorted := asEntries(slots[1:])
-	for i, at := range order {
-		sorted[i] = entries[at]
+	sorted := asEntries(slots[1:])[:len(order)]
+	for i, word := range order {
+		sorted[i] = entries[word&indexMask]
 	}
 	b.Drop(mark)
 	return newMap(slots), len(order) < len(entries)
 }
 
+// Draft is a container that is filled in place, which is quicker than pushing when
+// its length and order are known. It starts as nulls.
+type Draft struct{ slots []Node }
+
+// DraftList starts a list.
+func (b *Builder) DraftList(length int) Draft { return Draft{b.slots(length)} }
+
+// DraftMap starts a map of up to that many entries.
+func (b *Builder) DraftMap(length int) Draft { return Draft{b.slots(2 * length)} }
+
+// Items returns the places of a list's items.
+func (d Draft) Items() []Node { return d.slots[1:] }
+
+// Entries returns the places of a map's entries, to be filled in key order.
+func (d Draft) Entries() []Entry { return asEntries(d.slots[1:]) }
+
+// List closes a list.
+func (d Draft) List() Node { return newList(d.slots) }
+
+// Map closes a map of the first so many entries. It is plain until [Classify] has seen it.
+func (d Draft) Map(length int) Node { return newMap(d.slots[:1+2*length]) }
+
 func (b *Builder) slots(children int) []Node {
 	n := children + 1
 	if n > len(b.chunk) {
-		if n > b.chunkSize/2 {
-			return make([]Node, n)
-		}
-		b.chunk, b.chained = make([]Node, b.chunkSize), b.chunk != nil
-		b.chunkSize = min(2*b.chunkSize, maxChunk)
+		return b.newChunk(n)
 	}
 	slots := b.chunk[:n:n]
 	b.chunk = b.chunk[n:]
 	return slots
+}
+
+// newChunk grows slowly after the first chunk, whose size was a guess at the whole,
+// because the collector's work goes by what is allocated, used or not.
+func (b *Builder) newChunk(n int) []Node {
+	if n > b.chunkSize/2 {
+		b.allocated += n
+		b.chunkSize = min(max(b.chunkSize, b.allocated/4), maxChunk)
+		return make([]Node, n)
+	}
+	chunk := make([]Node, b.chunkSize)
+	b.chunk, b.chained = chunk[n:], b.chunk != nil
+	b.allocated += b.chunkSize
+	b.chunkSize = min(max(b.allocated/4, minChunk), maxChunk)
+	return chunk[:n:n]
 }
 
 // NewList returns a list of a copy of the items.
@@ -118,8 +158,13 @@ func NewList(items ...Node) Node {
 // NewMap returns a plain Map of the entries, whose keys must differ.
 func NewMap(entries ...Entry) Node {
 	slots := make([]Node, 1+2*len(entries))
-	own := asEntries(slots[1:])
-	copy(own, entries)
-	slices.SortFunc(own, func(a, b Entry) int { return strings.Compare(a.Key(), b.Key()) })
+	copy(asEntries(slots[1:]), entries)
+	return newSortedMap(slots)
+}
+
+func newSortedMap(slots []Node) Node {
+	if entries := asEntries(slots[1:]); !ascending(entries) {
+		slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Key(), b.Key()) })
+	}
 	return newMap(slots)
 }

@@ -42,8 +42,11 @@ func NewSealed(n Node) Node {
 
 // NewEnvelope returns the envelope with that signature and those other fields.
 func NewEnvelope(signature string, fields ...Entry) Node {
-	var room [6]Entry
-	return Classify(NewMap(append(append(room[:0], NewEntry(sig.Key, textNode(String, 0, signature))), fields...)...))
+	slots := make([]Node, 3+2*len(fields))
+	entries := asEntries(slots[1:])
+	entries[0] = NewEntry(sig.Key, textNode(String, 0, signature))
+	copy(entries[1:], fields)
+	return Classify(newSortedMap(slots))
 }
 
 // Signature returns what a map or envelope holds under the signature key.

@@ -3,7 +3,6 @@ package tree
 import (
 	"maps"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/resourceref"
@@ -15,7 +14,7 @@ func KeyProblem(key string) string {
 	switch {
 	case key == sig.Key:
 		return "a map holds Pulumi's signature key, so it would be read as an envelope"
-	case !utf8.ValidString(key):
+	case !ValidUTF8(key):
 		return "a map key is not UTF-8"
 	}
 	return ""

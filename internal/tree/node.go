@@ -5,6 +5,7 @@ package tree
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 )
 
@@ -13,8 +14,8 @@ import (
 // unsafe.Pointer also stops reflection, so printers cannot reach a secret.
 //
 // A number has its bits in word and points to numberMark. Any other word is
-// length<<32 | height<<16 | flags | tag. A string points to its bytes. A
-// container points to a header, followed by its items or by its keys and values
+// length<<32 | height<<16 | flags | tag. A string points to its bytes, and a null
+// with an odd enum to that number. A container points to a header, followed by its items or by its keys and values
 // in key order. The header holds the size on the wire and, in a Malformed node,
 // the reason.
 type Node struct {
@@ -47,8 +48,29 @@ func NewNumber(f float64) Node {
 // NewEntry pairs a key, which must be UTF-8, with a value.
 func NewEntry(key string, value Node) Entry { return Entry{textNode(String, 0, key), value} }
 
-func scalarNode(tag Tag, payload uint32) Node {
-	return Node{word: uint64(payload)<<lengthShift | uint64(tag)}
+// NewBool returns a bool.
+func NewBool(b bool) Node {
+	if b {
+		return Node{word: uint64(Bool) | uint64(isTrue)}
+	}
+	return Node{word: uint64(Bool)}
+}
+
+// NewNull returns a null. Protobuf keeps any number in the NullValue enum.
+func NewNull(enum int32) Node {
+	if enum == 0 {
+		return Node{}
+	}
+	extraBytes := uint64(bits.Len64(uint64(int64(enum)))-1) / 7
+	return Node{ptr: unsafe.Pointer(new(enum)), word: extraBytes << lengthShift}
+}
+
+// NullEnum returns what NewNull was given for a Null.
+func (n Node) NullEnum() int32 {
+	if n.ptr == nil {
+		return 0
+	}
+	return *(*int32)(n.ptr)
 }
 
 func textNode(tag Tag, flags Flags, s string) Node {
@@ -61,10 +83,10 @@ func textNode(tag Tag, flags Flags, s string) Node {
 // containerNode takes over slots, whose first element becomes the header.
 func containerNode(tag Tag, slots []Node, length int, sum summary) Node {
 	slots[0].word = min(sum.size, maxSize)
-	height := min(sum.height+1, maxHeight)
+	height := min(sum.highest>>heightShift+1, maxHeight)
 	return Node{
 		ptr:  unsafe.Pointer(&slots[0]),
-		word: uint64(length)<<lengthShift | height<<heightShift | uint64(sum.flags&inherited) | uint64(tag),
+		word: uint64(length)<<lengthShift | height<<heightShift | sum.flags&uint64(inherited) | uint64(tag),
 	}
 }
 
@@ -76,9 +98,11 @@ func (n Node) retagged(tag Tag, flags Flags) Node {
 // setReason is for a container that nothing else refers to yet.
 func (n Node) setReason(reason *Reason) { (*Node)(n.ptr).ptr = unsafe.Pointer(reason) }
 
+// meta is word for a node of any tag. A scalar's length is what it takes on the wire
+// beyond two bytes, so that all scalars are sized alike.
 func (n Node) meta() uint64 {
 	if n.ptr == unsafe.Pointer(&numberMark) {
-		return uint64(Number)
+		return 7<<lengthShift | uint64(Number)
 	}
 	return n.word
 }
@@ -94,7 +118,13 @@ func (n Node) Height() int { return int(n.meta() >> heightShift & maxHeight) }
 // Len is the number of items or entries of a container.
 func (n Node) Len() int { return int(n.word >> lengthShift) }
 
-func (n Node) payload() uint32 { return uint32(n.word >> lengthShift) }
+// content is what FieldSize makes the node's size of, given its meta.
+func (n Node) content(meta uint64) uint64 {
+	if meta&tagMask >= uint64(List) {
+		return (*Node)(n.ptr).word
+	}
+	return meta >> lengthShift
+}
 
 // Same reports whether the two are copies of one node.
 func (n Node) Same(other Node) bool { return n.ptr == other.ptr && n.word == other.word }

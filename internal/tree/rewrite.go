@@ -129,6 +129,8 @@ func Identical(a, b Node) bool {
 	switch tag := a.Tag(); {
 	case a.Same(b):
 		return true
+	case tag == Null && b.Tag() == Null:
+		return a.NullEnum() == b.NullEnum()
 	case tag != b.Tag() || tag < String || a.Len() != b.Len():
 		return false
 	case tag < List:

@@ -7,51 +7,46 @@ const maxSize = 1 << 31
 
 // summary is what a container learns from its children.
 type summary struct {
-	flags  Flags
-	height uint64
-	size   uint64
+	// flags and highest are the union and the maximum of the low halves of their words.
+	flags, highest uint64
+	size           uint64
 }
 
-// add takes in a child, and returns its size as a protobuf Value.
-func (s *summary) add(child Node) uint64 {
-	meta := child.meta()
-	s.flags |= Flags(meta & flagMask)
-	s.height = max(s.height, meta>>heightShift&maxHeight)
-	return child.Size()
+func (s summary) with(meta, size uint64) summary {
+	return summary{s.flags | meta, max(s.highest, uint64(uint32(meta))), s.size + size}
 }
 
 // Size is the size of the node as a protobuf Value.
-func (n Node) Size() uint64 {
-	switch tag := n.Tag(); {
-	case tag >= List:
-		return FieldSize(n.BodySize())
-	case tag >= String:
-		return FieldSize(uint64(n.payload()))
-	case tag == Number:
-		return 9
-	}
-	return 1 + varintSize(uint64(int64(int32(n.payload()))))
-}
+func (n Node) Size() uint64 { return FieldSize(n.content(n.meta())) }
 
 // FieldSize is the size of a length-delimited field with that much content.
-func FieldSize(content uint64) uint64 { return 1 + varintSize(content) + content }
-
-func varintSize(v uint64) uint64 { return uint64(9*bits.Len64(v)+64) / 64 }
+func FieldSize(content uint64) uint64 {
+	if content < 0x80 {
+		return 2 + content
+	}
+	return 1 + uint64(9*bits.Len64(content)+64)/64 + content
+}
 
 func newList(slots []Node) Node {
 	var sum summary
 	for _, item := range slots[1:] {
-		sum.size += FieldSize(sum.add(item))
+		meta := item.meta()
+		sum = sum.with(meta, FieldSize(FieldSize(item.content(meta))))
 	}
 	return containerNode(List, slots, len(slots)-1, sum)
 }
 
 func newMap(slots []Node) Node {
 	var sum summary
-	entries := asEntries(slots[1:])
-	for i := range entries {
-		e := &entries[i]
-		sum.size += FieldSize(FieldSize(uint64(e.key.payload())) + FieldSize(sum.add(e.Value)))
+	for pairs := slots[1:]; len(pairs) >= 2; pairs = pairs[2:] {
+		meta := pairs[1].meta()
+		key, value := uint64(pairs[0].Len()), pairs[1].content(meta)
+		// A short entry has four tags, and four lengths of one byte.
+		size := key + value + 8
+		if size >= 0x80 {
+			size = FieldSize(FieldSize(key) + FieldSize(FieldSize(value)))
+		}
+		sum = sum.with(meta, size)
 	}
-	return containerNode(Map, slots, len(entries), sum)
+	return containerNode(Map, slots, len(slots)/2, sum)
 }

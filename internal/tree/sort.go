@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/pvwire/pvwire/sig"
 )
 
 // sorter orders a map's entries. Comparing strings is what sorting would spend
@@ -27,6 +29,68 @@ const (
 	fewTies        = 4
 )
 
+// fewIndexMask covers the index in a word of orderFew.
+const fewIndexMask = 0x1f
+
+// orderFew is order for the small maps that most are. Its words still have their
+// pieces, and it gives up at a repeated key.
+func orderFew(entries []Entry, words []uint64) bool {
+	for i := range entries {
+		key := entries[i].Key()
+		word := piece(key)&^fewIndexMask | uint64(i)
+		j := makeRoom(words, i, word)
+		for ; j > 0 && words[j-1]^word <= fewIndexMask; j-- {
+			if other := entries[words[j-1]&fewIndexMask].Key(); other == key {
+				return false
+			} else if other < key {
+				break
+			}
+			words[j] = words[j-1]
+		}
+		words[j] = word
+	}
+	return true
+}
+
+// makeRoom moves up those of the first n words whose pieces come after that of word.
+func makeRoom(words []uint64, n int, word uint64) int {
+	for ; n > 0 && words[n-1] > word|fewIndexMask; n-- {
+		words[n] = words[n-1]
+	}
+	return n
+}
+
+// FewKeys sorts the keys of a small Go map as they are added, on the caller's stack.
+type FewKeys struct {
+	keys  [MaxFewKeys]string
+	words [MaxFewKeys]uint64
+	// NotUTF8 says that a key is not.
+	NotUTF8 bool
+}
+
+// MaxFewKeys is how many keys FewKeys takes.
+const MaxFewKeys = 8
+
+// Add adds the i-th key.
+func (f *FewKeys) Add(i int, key string) {
+	word := piece(key)
+	if (len(key) > 8 || word&highBits != 0) && key != sig.Key && !ValidUTF8(key) {
+		f.NotUTF8 = true
+	}
+	word = word&^fewIndexMask | uint64(i)
+	j := makeRoom(f.words[:], i, word)
+	for ; j > 0 && f.words[j-1]^word <= fewIndexMask && f.keys[f.words[j-1]%MaxFewKeys] > key; j-- {
+		f.words[j] = f.words[j-1]
+	}
+	f.keys[i], f.words[j] = key, word
+}
+
+// Sorted returns the key at a place in key order, and the i with which it was added.
+func (f *FewKeys) Sorted(place int) (i int, key string) {
+	i = int(f.words[place] % MaxFewKeys)
+	return i, f.keys[i]
+}
+
 // order returns the indexes of the entries by key, the last of equal keys only.
 func (s *sorter) order(entries []Entry) []uint64 {
 	n := len(entries)
@@ -39,7 +103,7 @@ func (s *sorter) order(entries []Entry) []uint64 {
 	for i := range words {
 		words[i] = uint64(i)
 	}
-	if n < 2 || n > fewWords && ascending(entries) {
+	if ascending(entries) {
 		return words
 	}
 	s.sort(entries, words, s.words[n:2*n], 0)
@@ -76,7 +140,8 @@ func ascending(entries []Entry) bool {
 func (s *sorter) sort(entries []Entry, words, spare []uint64, offset int) {
 	mask := s.indexMask
 	for i, word := range words {
-		words[i] = piece(entries[word&mask].Key(), offset)&^mask | word&mask
+		key := entries[word&mask].Key()
+		words[i] = piece(key[min(offset, len(key)):])&^mask | word&mask
 	}
 	sortWords(words, spare)
 	for start, end := 0, 1; start < len(words)-1; start, end = end, end+1 {
@@ -101,26 +166,18 @@ func (s *sorter) sortByComparing(entries []Entry, words []uint64) {
 	})
 }
 
-// piece returns eight bytes of key from offset, big-endian and padded with zeros.
-func piece(key string, offset int) uint64 {
-	key = key[min(offset, len(key)):]
-	n := len(key)
-	switch {
-	case n >= 8:
-		return uint64(bigEndian32(key))<<32 | uint64(bigEndian32(key[4:]))
-	case n >= 4:
-		return uint64(bigEndian32(key))<<32 | uint64(bigEndian32(key[n-4:]))<<(64-8*n)
-	}
+// piece returns the first eight bytes of key, big-endian and padded with zeros.
+func piece(key string) uint64 {
 	var word uint64
-	for i := range n {
-		word |= uint64(key[i]) << (56 - 8*i)
+	switch n := len(key); {
+	case n >= 8:
+		word = load64(key)
+	case n >= 4:
+		word = uint64(load32(key)) | uint64(load32(key[n-4:]))<<(8*(n-4)&63)
+	case n > 0:
+		word = uint64(key[0]) | uint64(key[n/2])<<(8*(n/2)&63) | uint64(key[n-1])<<(8*(n-1)&63)
 	}
-	return word
-}
-
-func bigEndian32(s string) uint32 {
-	_ = s[3]
-	return uint32(s[0])<<24 | uint32(s[1])<<16 | uint32(s[2])<<8 | uint32(s[3])
+	return bits.ReverseBytes64(word)
 }
 
 // sortWords is a radix sort from the highest bit in which the words differ.

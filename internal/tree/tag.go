@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pvwire/pvwire/sig"
 )
@@ -47,6 +46,7 @@ const (
 	HasOutput
 	// isSecret is about the node itself, seen through its stack of envelopes.
 	isSecret
+	isTrue
 
 	// HasSecret: anything that must not be shown.
 	HasSecret = HasOpenSecret | HasSealed | HasMalformed
@@ -59,22 +59,8 @@ func (n Node) Has(flags Flags) bool { return n.flags()&flags != 0 }
 // IsSecret reports whether the node as a whole must not be shown.
 func (n Node) IsSecret() bool { return n.Has(isSecret) }
 
-// NewNull returns a null. Protobuf keeps any number in the NullValue enum.
-func NewNull(enum int32) Node { return scalarNode(Null, uint32(enum)) }
-
-// NullEnum returns what NewNull was given.
-func (n Node) NullEnum() int32 { return int32(n.payload()) }
-
-// NewBool returns a bool.
-func NewBool(b bool) Node {
-	if b {
-		return scalarNode(Bool, 1)
-	}
-	return scalarNode(Bool, 0)
-}
-
 // Bool returns the value of a Bool.
-func (n Node) Bool() bool { return n.payload() != 0 }
+func (n Node) Bool() bool { return n.Has(isTrue) }
 
 // NewUnknown returns the unknown that every SDK understands.
 func NewUnknown() Node { return textNode(Unknown, HasUnknown, sig.Unknown) }
@@ -94,7 +80,7 @@ func NewString(s string) Node {
 	switch {
 	case uint64(len(s)) > math.MaxUint32/2:
 		return NewInvalid(&Reason{Cause: ErrTooLarge, Detail: "the string is too large for any message"})
-	case isSentinel(s) || !utf8.ValidString(s):
+	case isSentinel(s) || !ValidUTF8(s):
 		encoded := textNode(String, 0, base64.StdEncoding.EncodeToString([]byte(s)))
 		return NewEnvelope(sig.ByteString, NewEntry("value", encoded))
 	}

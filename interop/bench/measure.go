@@ -12,7 +12,7 @@ type operation func() error
 // discard drops the result of a call.
 func discard[T any](_ T, err error) error { return err }
 
-const sampleTime = 60 * time.Millisecond
+const sampleTime = 100 * time.Millisecond
 
 // comparison holds the medians over the rounds.
 type comparison struct {

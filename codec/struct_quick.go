@@ -1,0 +1,178 @@
+package codec
+
+import (
+	"reflect"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/pvwire/pvwire/internal/settings"
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/sig"
+)
+
+// quickReader fills a Go struct straight from a Struct, with no tree for its plain
+// parts. It knows no errors: at any fault it gives up, and the caller starts again
+// the ordinary way, so that the rules and messages stand in one place.
+type quickReader struct {
+	messages structReader
+	values   goReader
+	// room is what is surely left of the size limit.
+	room int
+}
+
+// mostOverhead is the most that an item or entry takes beside its text.
+const mostOverhead = 32
+
+func readQuickly[T any](s *structpb.Struct, set *settings.Settings) (result T, ok bool) {
+	typ := reflect.TypeFor[T]()
+	if typ == reflect.TypeFor[Value]() || planFor(typ).read != shapeStruct {
+		return result, false
+	}
+	b := tree.NewBuilder(0)
+	defer b.Release()
+	q := quickReader{structReader{Builder: b, settings: set, room: set.MaxSize}, goReader{settings: set}, set.MaxSize}
+	draft := new(T)
+	if !q.fields(s.GetFields(), reflect.ValueOf(draft).Elem(), planFor(typ), 1) || q.room < 0 {
+		return result, false
+	}
+	return *draft, true
+}
+
+func (q *quickReader) enter(children, level int) bool {
+	q.room -= mostOverhead * children
+	return q.room >= 0 && level <= q.messages.settings.MaxDepth
+}
+
+func (q *quickReader) fields(fields map[string]*structpb.Value, dst reflect.Value, p *plan, level int) bool {
+	if p.extra != nil || !q.enter(len(fields), level) {
+		return false
+	}
+	found := 0
+	for i := range p.fields {
+		f := &p.fields[i]
+		v, present := fields[f.key]
+		if !present {
+			if q.values.requires(f) {
+				return false
+			}
+			continue
+		}
+		found, q.room = found+1, q.room-len(f.key)
+		target := f.toFill(dst)
+		var done, ok bool
+		// A field tagged secret lets secrets into all its parts, which takes the tree.
+		if !f.secret {
+			done, ok = q.plain(v, target, f.plan, level)
+		}
+		if !done {
+			n, readable := q.node(v, level)
+			if ok = readable; ok {
+				q.values.field(n, target, f)
+			}
+		}
+		if !ok || len(q.values.list) > 0 {
+			return false
+		}
+	}
+	return found == len(fields) || q.skipExtraKeys(fields, p, level)
+}
+
+// skipExtraKeys checks that the keys which no field takes can be ignored.
+func (q *quickReader) skipExtraKeys(fields map[string]*structpb.Value, p *plan, level int) bool {
+	for key, v := range fields {
+		if hasField(p.fields, key) {
+			continue
+		}
+		q.room -= len(key)
+		if _, ok := q.node(v, level); !ok || tree.KeyProblem(key) != "" || q.values.settings.RefuseExtraKeys {
+			return false
+		}
+	}
+	return true
+}
+
+// node reads a part that is not plain into a tree.
+func (q *quickReader) node(v *structpb.Value, level int) (tree.Node, bool) {
+	n := q.messages.value(v, level)
+	q.room -= int(min(n.Size(), uint64(max(q.room, 0))+1))
+	return n, q.messages.overLimit == nil && !n.Has(tree.HasMalformed) && q.room >= 0
+}
+
+func (q *quickReader) text(v *structpb.Value) (string, bool) {
+	kind, _ := v.GetKind().(*structpb.Value_StringValue)
+	if kind == nil {
+		return "", false
+	}
+	q.room -= len(kind.StringValue)
+	return kind.StringValue, q.room >= 0 && tree.ValidUTF8(kind.StringValue) && tree.FromWire(kind.StringValue).Tag() == tree.String
+}
+
+// plain fills dst if the value and the Go type are plain ones of the same kind.
+// Otherwise it is not done, and has not touched dst.
+func (q *quickReader) plain(v *structpb.Value, dst reflect.Value, p *plan, level int) (done, ok bool) {
+	switch p.read {
+	case shapeString:
+		if text, ok := q.text(v); ok {
+			dst.SetString(text)
+			return true, true
+		}
+	case shapeInt, shapeUint, shapeFloat:
+		if kind, _ := v.GetKind().(*structpb.Value_NumberValue); kind != nil {
+			return true, setNumber(kind.NumberValue, dst)
+		}
+	case shapeBool:
+		if kind, _ := v.GetKind().(*structpb.Value_BoolValue); kind != nil {
+			dst.SetBool(kind.BoolValue)
+			return true, true
+		}
+	case shapeSlice, shapeStruct, shapeMap:
+		return q.container(v, dst, p, level+1)
+	}
+	return false, false
+}
+
+func (q *quickReader) container(v *structpb.Value, dst reflect.Value, p *plan, level int) (done, ok bool) {
+	if kind, _ := v.GetKind().(*structpb.Value_ListValue); kind != nil && p.read == shapeSlice {
+		return true, q.items(kind.ListValue.GetValues(), dst, p, level)
+	}
+	kind, _ := v.GetKind().(*structpb.Value_StructValue)
+	if kind == nil {
+		return false, false
+	}
+	fields := kind.StructValue.GetFields()
+	if _, isEnvelope := fields[sig.Key]; p.read == shapeStruct && !isEnvelope && p.extra == nil {
+		return true, q.fields(fields, dst, p, level)
+	}
+	if p.typ != stringMapType || !q.enter(len(fields), level) {
+		return false, false
+	}
+	m := make(map[string]string, len(fields))
+	for key, field := range fields {
+		q.room -= len(key)
+		if m[key], ok = q.text(field); !ok || tree.KeyProblem(key) != "" {
+			return false, false
+		}
+	}
+	dst.Set(reflect.ValueOf(m))
+	return true, true
+}
+
+func (q *quickReader) items(values []*structpb.Value, dst reflect.Value, p *plan, level int) bool {
+	if !q.enter(len(values), level) {
+		return false
+	}
+	makeSlice(dst, len(values))
+	for i, v := range values {
+		done, ok := q.plain(v, dst.Index(i), p.elem, level)
+		if !done {
+			n, readable := q.node(v, level)
+			if ok = readable; ok {
+				q.values.value(n, dst.Index(i), p.elem, 0)
+			}
+		}
+		if !ok || len(q.values.list) > 0 {
+			return false
+		}
+	}
+	return true
+}
