@@ -16,7 +16,7 @@ func TestAllocations(t *testing.T) {
 		most := map[string]float64{"ValueToBytes": 2}
 		if w.Name == "small" {
 			most = map[string]float64{
-				"ValueToBytes": 2, "BytesToValue": 4, "StructToValue": 3, "ValueToStruct": 25, "StructToGo": 20, "GoToStruct": 35,
+				"ValueToBytes": 2, "BytesToValue": 4, "StructToValue": 4, "ValueToStruct": 25, "StructToGo": 12, "GoToStruct": 28,
 			}
 		}
 		for direction, limit := range most {

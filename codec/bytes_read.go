@@ -30,7 +30,7 @@ func readBytes(input []byte, s *settings.Settings) (tree.Node, error) {
 	if len(input) > s.MaxSize {
 		return tree.Node{}, tooLarge(s)
 	}
-	r := bytesReader{Builder: tree.NewBuilder(len(input) / 10), settings: s, input: input, text: string(input)}
+	r := bytesReader{Builder: tree.NewBuilder(len(input)/28 + min(len(input)/16, 64)), settings: s, input: input, text: string(input)}
 	defer r.Release()
 	r.entries(0, len(input), 1)
 	if r.err != nil {

@@ -27,30 +27,18 @@ import (
 // Encode turns a struct, a map or a [Value] into a property bag. [ValueOf] says
 // what each Go type becomes.
 func Encode(v any, opts ...Option) (*structpb.Struct, error) {
-	n, err := outgoing(v, true, settings.Of(opts))
-	if err != nil {
-		return nil, err
-	}
-	return writeStruct(n), nil
+	return outgoing(v, true, settings.Of(opts), writeStruct)
 }
 
 // EncodeValue is [Encode] for a value of any kind, such as one secret.
 func EncodeValue(v any, opts ...Option) (*structpb.Value, error) {
-	n, err := outgoing(v, false, settings.Of(opts))
-	if err != nil {
-		return nil, err
-	}
-	return writeValue(n), nil
+	return outgoing(v, false, settings.Of(opts), writeValue)
 }
 
 // EncodeBytes is [Encode] and then a deterministic proto.Marshal, with no Struct
 // built in between.
 func EncodeBytes(v any, opts ...Option) ([]byte, error) {
-	n, err := outgoing(v, true, settings.Of(opts))
-	if err != nil {
-		return nil, err
-	}
-	return writeBytes(n), nil
+	return outgoing(v, true, settings.Of(opts), writeBytes)
 }
 
 // Decode turns a property bag into a T: a struct, a map, any or a [Value]. A nil
@@ -80,12 +68,21 @@ func DecodeBytes[T any](b []byte, opts ...Option) (T, error) {
 	return incoming[T](n, err, true, set)
 }
 
-func outgoing(v any, bag bool, s *settings.Settings) (tree.Node, error) {
-	n, err := fromGo(v, s)
-	if err != nil {
-		return n, err
+func outgoing[Message any](v any, bag bool, s *settings.Settings, write func(tree.Node) Message) (message Message, err error) {
+	value, isValue := v.(Value)
+	n := value.node()
+	if !isValue {
+		// No part of this tree outlives the call.
+		b := tree.NewScratchBuilder()
+		defer b.Release()
+		if n, err = fromGo(b, v, s); err != nil {
+			return message, err
+		}
 	}
-	return n, checkWrite(n, bag, s)
+	if err := checkWrite(n, bag, s); err != nil {
+		return message, err
+	}
+	return write(n), nil
 }
 
 func incoming[T any](n tree.Node, readErr error, bag bool, s *settings.Settings) (T, error) {

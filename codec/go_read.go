@@ -126,7 +126,7 @@ func (r *goReader) unwrap(n tree.Node, dst reflect.Value, p *plan) {
 		r.add(ErrDependencies, "the value has dependencies, which the Go type "+typeName(p.typ)+
 			" would lose; use codec.Output[T], or the option DropDependencies")
 	default:
-		outer, before := r.enter(marks), len(r.list)
+		outer, before := r.enter(tree.Marks{Secret: marks.Secret}), len(r.list)
 		r.data(data, dst, p)
 		r.leave(outer, before)
 	}
@@ -234,7 +234,7 @@ func (r *goReader) dynamic(n tree.Node) any {
 		if marks.Secret && !r.admitsSecret() || marks.HasDeps() && !r.admitsDeps() {
 			return Value(tree.Wrap(n, r.marks))
 		}
-		defer r.leave(r.enter(marks), len(r.list))
+		defer r.leave(r.enter(tree.Marks{Secret: marks.Secret}), len(r.list))
 		n = n.Data()
 	}
 	switch n.Tag() {

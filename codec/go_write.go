@@ -49,14 +49,19 @@ import (
 // key that is not UTF-8 or is the signature key are errors.
 func ValueOf(v any, opts ...Option) (Value, error) {
 	s := settings.Of(opts)
-	n, err := fromGo(v, s)
-	if err == nil {
-		err = checkMessage(n, n.Tag() == tree.Map, s)
+	value, isValue := v.(Value)
+	if !isValue {
+		b := tree.NewBuilder(32)
+		defer b.Release()
+		n, err := fromGo(b, v, s)
+		if value = Value(n); err != nil {
+			return Value{}, err
+		}
 	}
-	if err != nil {
+	if err := checkMessage(value.node(), value.node().Tag() == tree.Map, s); err != nil {
 		return Value{}, err
 	}
-	return Value(n), nil
+	return value, nil
 }
 
 // goWriter turns Go values into a tree.
@@ -71,12 +76,8 @@ type goWriter struct {
 	trail    trail
 }
 
-func fromGo(v any, s *settings.Settings) (tree.Node, error) {
-	if v, ok := v.(Value); ok {
-		return v.node(), nil
-	}
-	w := goWriter{Builder: tree.NewBuilder(112), settings: s, room: s.MaxSize}
-	defer w.Release()
+func fromGo(b *tree.Builder, v any, s *settings.Settings) (tree.Node, error) {
+	w := goWriter{Builder: b, settings: s, room: s.MaxSize}
 	n := w.dynamic(v, 0)
 	return n, w.err()
 }

@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/pvwire/pvwire/internal/cell"
 	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/sig"
@@ -25,14 +26,18 @@ const mostOverhead = 32
 
 func readQuickly[T any](s *structpb.Struct, set *settings.Settings) (result T, ok bool) {
 	typ := reflect.TypeFor[T]()
-	if typ == reflect.TypeFor[Value]() || planFor(typ).read != shapeStruct {
+	if typ == reflect.TypeFor[Value]() {
+		return result, false
+	}
+	p := planFor(typ)
+	if _, isEnvelope := s.GetFields()[sig.Key]; p.read != shapeStruct || isEnvelope {
 		return result, false
 	}
 	b := tree.NewBuilder(0)
 	defer b.Release()
 	q := quickReader{structReader{Builder: b, settings: set, room: set.MaxSize}, goReader{settings: set}, set.MaxSize}
 	draft := new(T)
-	if !q.fields(s.GetFields(), reflect.ValueOf(draft).Elem(), planFor(typ), 1) || q.room < 0 {
+	if !q.fields(s.GetFields(), reflect.ValueOf(draft).Elem(), p, 1) || q.room < 0 {
 		return result, false
 	}
 	return *draft, true
@@ -127,8 +132,29 @@ func (q *quickReader) plain(v *structpb.Value, dst reflect.Value, p *plan, level
 		}
 	case shapeSlice, shapeStruct, shapeMap:
 		return q.container(v, dst, p, level+1)
+	case shapeSecret:
+		if p.elem.read == shapeString && q.secretString(v, dst, level+1) {
+			return true, true
+		}
 	}
 	return false, false
+}
+
+// secretString fills the commonest secret from its commonest spelling.
+func (q *quickReader) secretString(v *structpb.Value, dst reflect.Value, level int) bool {
+	kind, _ := v.GetKind().(*structpb.Value_StructValue)
+	if kind == nil {
+		return false
+	}
+	fields := kind.StructValue.GetFields()
+	signature, _ := q.text(fields[sig.Key])
+	text, ok := q.text(fields["value"])
+	if q.room -= len(sig.Key); !ok || signature != sig.Secret || len(fields) != 2 || !q.enter(2, level) {
+		return false
+	}
+	contents, _ := cell.Of(as[any](dst))
+	contents.Fill().SetString(text)
+	return true
 }
 
 func (q *quickReader) container(v *structpb.Value, dst reflect.Value, p *plan, level int) (done, ok bool) {
@@ -140,8 +166,10 @@ func (q *quickReader) container(v *structpb.Value, dst reflect.Value, p *plan, l
 		return false, false
 	}
 	fields := kind.StructValue.GetFields()
-	if _, isEnvelope := fields[sig.Key]; p.read == shapeStruct && !isEnvelope && p.extra == nil {
-		return true, q.fields(fields, dst, p, level)
+	if p.read == shapeStruct && p.extra == nil {
+		if _, isEnvelope := fields[sig.Key]; !isEnvelope {
+			return true, q.fields(fields, dst, p, level)
+		}
 	}
 	if p.typ != stringMapType || !q.enter(len(fields), level) {
 		return false, false

@@ -38,7 +38,7 @@ func readValue(v *structpb.Value, set *settings.Settings) (tree.Node, error) {
 }
 
 func readMessage(set *settings.Settings, properties int, read func(*structReader) tree.Node) (tree.Node, error) {
-	b := tree.NewBuilder(5 * properties)
+	b := tree.NewBuilder(min(5*properties, 256))
 	defer b.Release()
 	r := structReader{Builder: b, settings: set, room: set.MaxSize}
 	n := read(&r)

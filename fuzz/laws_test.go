@@ -10,12 +10,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 	"pgregory.net/rapid"
 
 	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/fuzz"
-	_ "github.com/pvwire/pvwire/internal/wiretest"
+	"github.com/pvwire/pvwire/internal/deep"
+	"github.com/pvwire/pvwire/internal/wiretest"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/sig"
@@ -87,6 +89,44 @@ type Database struct {
 }
 
 func TestAUsersType(t *testing.T) { fuzz.RoundTrip[Database](t) }
+
+type mixed struct {
+	A      *mixed               `pulumi:"a"`
+	B      []mixed              `pulumi:"b"`
+	Value  secret.Value[string] `pulumi:"value,optional"`
+	Secret []string             `pulumi:"secret,secret"`
+	ID     map[string]string    `pulumi:"id"`
+	Zero   int8                 `pulumi:"0,optional"`
+	Star   struct {
+		A bool `pulumi:"a,optional"`
+	} `pulumi:"*,optional"`
+}
+
+// Decode fills structs without a tree where it can, and DecodeBytes never does.
+func decodesAlike[T any](t *rapid.T, s *structpb.Struct) {
+	opts := []codec.Option{codec.MaxDepth(rapid.IntRange(1, 12).Draw(t, "depth")), codec.MaxSize(proto.Size(s) + rapid.IntRange(-1, 4000).Draw(t, "room"))}
+	for _, option := range []codec.Option{codec.Lenient(), codec.RevealSecrets(), codec.RefuseExtraKeys(), codec.AllowMissing()} {
+		if rapid.Bool().Draw(t, "option") {
+			opts = append(opts, option)
+		}
+	}
+	quick, quickErr := codec.Decode[T](s, opts...)
+	ordinary, err := codec.DecodeBytes[T](wiretest.Deterministic(t, s), opts...)
+	require.Equal(t, err == nil, quickErr == nil, "%v\n%v", err, quickErr)
+	require.True(t, deep.Equal(ordinary, quick))
+}
+
+func TestBothPathsFillAStructAlike(t *testing.T) {
+	check(t, func(t *rapid.T) {
+		decodesAlike[mixed](t, fuzz.NearMissStruct().Draw(t, "any"))
+		s, err := codec.Encode(fuzz.GoValue[Database]().Draw(t, "database"))
+		require.NoError(t, err)
+		decodesAlike[Database](t, s)
+		s, err = codec.Encode(fuzz.GoValue[mixed]().Draw(t, "mixed"))
+		require.NoError(t, err)
+		decodesAlike[mixed](t, s)
+	})
+}
 
 // forgetful loses its second number.
 type forgetful [2]int8

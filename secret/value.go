@@ -30,11 +30,20 @@ type Value[T any] struct {
 }
 
 // New makes x a secret.
-func New[T any](x T) Value[T] { return holding(&x) }
+func New[T any](x T) Value[T] {
+	v, contents := empty[T]()
+	*contents = x
+	return v
+}
 
-func holding[T any](x *T) Value[T] {
-	get := func() T { return *x }
-	return Value[T]{get: &get}
+// empty returns a new secret, and the place of its contents.
+func empty[T any]() (Value[T], *T) {
+	box := new(struct {
+		get      func() T
+		contents T
+	})
+	box.get = func() T { return box.contents }
+	return Value[T]{get: &box.get}, &box.contents
 }
 
 // Reveal returns the contents.
@@ -73,9 +82,9 @@ func (h *hook[T]) Load() reflect.Value {
 }
 
 func (h *hook[T]) Fill() reflect.Value {
-	x := new(T)
-	*h = hook[T](holding(x))
-	return reflect.ValueOf(x).Elem()
+	v, contents := empty[T]()
+	*h = hook[T](v)
+	return reflect.ValueOf(contents).Elem()
 }
 
 func init() {

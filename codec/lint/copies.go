@@ -59,7 +59,7 @@ func (f *copyFinder) findings(bags iter.Seq[Bag]) []Finding {
 	var texts []string
 	originals := map[string]Finding{}
 	for bag := range bags {
-		var c visit.Cursor
+		c := visit.Cursor{Start: bag.Path}
 		c.Walk(tree.Node(bag.Value), func(n tree.Node) bool {
 			text, ok := n.CopyableText()
 			if !ok || !suspects[maphash.String(f.seed, text)] {

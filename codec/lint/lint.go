@@ -107,7 +107,5 @@ func CheckAll(bags iter.Seq[Bag]) []Finding {
 }
 
 func (b Bag) finding(rule Rule, severity Severity, path codec.Path, message, fix string) Finding {
-	// A clone, so that a finding does not keep a whole bag and its secrets alive.
-	own, _ := codec.ParsePath(b.Path.Join(path).String())
-	return Finding{rule, severity, b.Resource, own, message, fix}
+	return Finding{rule, severity, b.Resource, path, message, fix}
 }

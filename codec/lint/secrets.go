@@ -3,7 +3,6 @@ package lint
 import (
 	"fmt"
 
-	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/internal/visit"
 	"github.com/pvwire/pvwire/resourceref"
@@ -82,14 +81,14 @@ func referenceOutputs(bag Bag) (tree.Node, bool) {
 // elidedSecrets finds the secrets that are {}. One key opens all or none, so
 // beside a secret with contents, an empty one is probably meant to be empty.
 func elidedSecrets(bag Bag, outputs tree.Node) (all []Finding) {
-	var c visit.Cursor
+	c := visit.Cursor{Start: bag.Path.Key("outputs")}
 	severity := Error
 	c.Walk(outputs, func(n tree.Node) bool {
 		switch data := n.Data(); {
 		case !n.IsSecret():
 			return n.Has(tree.HasSecret)
 		case data.Tag() == tree.Map && data.Len() == 0:
-			all = append(all, bag.finding(ElidedSecret, "", codec.Path{}.Key("outputs").Join(c.Path()),
+			all = append(all, bag.finding(ElidedSecret, "", c.Path(),
 				"the secret arrived as {}, which the engine puts in place of a secret that the consumer cannot decrypt",
 				"give the consumer the producer's key (the same passphrase, or access to its KMS key), and update the consumer again"))
 		case data.Tag() < tree.Sealed:

@@ -31,12 +31,12 @@ func tooDeep(bag Bag) (all []Finding) {
 			"flatten it, or pass it as JSON text in a string"))
 	}
 	if n.Tag() != tree.Map {
-		report(codec.Path{}, n, 0)
+		report(bag.Path, n, 0)
 		return all
 	}
-	for _, e := range n.Entries() {
+	for i, e := range n.Entries() {
 		if e.Value.Height() >= portableDepth {
-			report(codec.Path{}.Key(e.Key()), e.Value, 1)
+			report(visit.ChildPath(bag.Path, n, i), e.Value, 1)
 		}
 	}
 	return all
@@ -66,22 +66,25 @@ type sized struct {
 }
 
 func tooLarge(bag Bag) []Finding {
-	whole := sized{node: tree.Node(bag.Value)}
+	whole := sized{bag.Path, tree.Node(bag.Value)}
 	if whole.node.Size() <= portableSize {
 		return nil
 	}
 	message := "the value takes " + mebibytes(whole.node) + ", over the 4 MiB at which a gRPC peer stops by default"
-	var names []string
-	for _, part := range largestParts(narrow(whole), largestShown) {
-		names = append(names, bag.Path.Join(narrow(part).path).String()+" ("+mebibytes(narrow(part).node)+")")
+	bulk := narrow(whole)
+	parts := largestParts(bulk, largestShown)
+	if parts == nil && bulk.path.Len() > bag.Path.Len() {
+		parts = []sized{bulk}
 	}
-	if only := narrow(whole); len(names) == 0 && only.path.Len() > 0 {
-		names = append(names, bag.Path.Join(only.path).String()+" ("+mebibytes(only.node)+")")
+	var names []string
+	for _, part := range parts {
+		part = narrow(part)
+		names = append(names, part.path.String()+" ("+mebibytes(part.node)+")")
 	}
 	if len(names) > 0 {
 		message += "; the largest parts are " + strings.Join(names, ", ")
 	}
-	return []Finding{bag.finding(TooLarge, Warning, codec.Path{}, message, "move large contents into file assets, of which only a path and a hash travel")}
+	return []Finding{bag.finding(TooLarge, Warning, bag.Path, message, "move large contents into file assets, of which only a path and a hash travel")}
 }
 
 // narrow goes down for as long as one part makes up nine tenths of the size.

@@ -27,6 +27,7 @@ func (c *checker) check(bag Bag) {
 	n := tree.Node(bag.Value)
 	outputs, isReference := referenceOutputs(bag)
 	c.bag, c.shared = bag, isReference || bag.Role == StackOutputs
+	c.cursor.Start = bag.Path
 	c.cursor.Walk(n, c.part)
 	if isReference {
 		c.findings = append(c.findings, elidedSecrets(bag, outputs)...)

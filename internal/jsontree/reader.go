@@ -42,7 +42,7 @@ const maxStringChunk = 32 << 10
 // NewReader returns a Reader for about that many bytes of text.
 func NewReader(form Form, size int, options []codec.Option) *Reader {
 	return &Reader{
-		builder: tree.NewBuilder(size / 9), form: form, options: options, settings: settings.Of(options),
+		builder: tree.NewBuilder(size/28 + min(size/13, 80)), form: form, options: options, settings: settings.Of(options),
 		chunkSize: min(size, maxStringChunk),
 	}
 }
@@ -84,8 +84,8 @@ func (r *Reader) Read(s *Scanner) (tree.Node, error) {
 
 // Check applies the options and limits to what was read, which stands at a path.
 func (r *Reader) Check(n tree.Node, at codec.Path) (codec.Value, error) {
-	if r.settings.OnLoss != nil {
-		n = r.round(new(visit.Cursor), n, at)
+	if r.settings.OnLoss != nil && n.Has(tree.HasInvalid) {
+		n = r.round(&visit.Cursor{Start: at}, n)
 	}
 	v, err := codec.ValueOf(codec.Value(n), r.options...)
 	if err == nil && !r.settings.Lenient {
@@ -106,18 +106,18 @@ func Under(at codec.Path, err error) error {
 }
 
 // round reports each number that a double cannot hold, and puts the nearest one in its place.
-func (r *Reader) round(c *visit.Cursor, n tree.Node, at codec.Path) tree.Node {
+func (r *Reader) round(c *visit.Cursor, n tree.Node) tree.Node {
 	switch {
 	case !n.Has(tree.HasInvalid):
 		return n
 	case n.Len() == 0 && n.Reason().Cause == codec.ErrNumber: //nolint:errorlint // Set in number, unwrapped.
-		r.settings.OnLoss(Under(at, c.Error(codec.ErrNumber, n.Reason().Detail)))
+		r.settings.OnLoss(c.Error(codec.ErrNumber, n.Reason().Detail))
 		return tree.NewNumber(n.Reason().Nearest)
 	}
 	return tree.MapChildren(n, func(i int, child tree.Node) tree.Node {
 		c.Enter(n, i, false)
 		defer c.Leave()
-		return r.round(c, child, at)
+		return r.round(c, child)
 	})
 }
 

@@ -20,11 +20,15 @@ type Builder struct {
 	allocated int
 	// chained: the chunk was started in the middle of a value.
 	chained bool
+	// scratch is the first chunk of a scratch builder.
+	scratch     []Node
+	usesScratch bool
 }
 
 const (
-	minChunk = 16
-	maxChunk = 2000
+	minChunk    = 16
+	maxChunk    = 2000
+	scratchSize = 512
 	// maxPooled keeps the scratch space of a pooled Builder to about 1 MiB.
 	maxPooled = 1 << 16
 )
@@ -38,13 +42,29 @@ func NewBuilder(expected int) *Builder {
 	return b
 }
 
+// NewScratchBuilder returns a Builder whose nodes may be used only until Release. A
+// small tree then costs no allocation.
+func NewScratchBuilder() *Builder {
+	b := NewBuilder(scratchSize)
+	if b.scratch == nil {
+		b.scratch = make([]Node, scratchSize)
+	}
+	b.chunk, b.usesScratch = b.scratch, true
+	return b
+}
+
 // Release gives the Builder back, wiped of all that it saw.
 func (b *Builder) Release() {
 	b.Drop(0)
 	clear(b.stack[:b.stackUsed])
 	b.sorter.wipe()
 	clear(b.few[:])
-	b.stackUsed, b.chunk, b.chained = 0, nil, false
+	if b.usesScratch && b.allocated == 0 {
+		clear(b.scratch[:scratchSize-len(b.chunk)])
+	} else if b.usesScratch {
+		clear(b.scratch)
+	}
+	b.stackUsed, b.chunk, b.chained, b.usesScratch = 0, nil, false, false
 	if cap(b.stack) <= maxPooled {
 		builders.Put(b)
 	}

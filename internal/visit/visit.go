@@ -4,6 +4,7 @@ package visit
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/tree"
@@ -11,6 +12,8 @@ import (
 
 // Cursor is the place of a node during a walk. The zero Cursor is at the top.
 type Cursor struct {
+	// Start is the path of the top.
+	Start codec.Path
 	steps []step
 	// hidden counts the steps taken inside a secret.
 	hidden int
@@ -26,16 +29,13 @@ type step struct {
 // InSecret reports whether anything around the node is secret.
 func (c *Cursor) InSecret() bool { return c.hidden > 0 }
 
-// Depth is the length of [Cursor.Path].
-func (c *Cursor) Depth() int { return len(c.steps) }
-
 // Path leads to the node, or to the outermost secret around it.
 func (c *Cursor) Path() codec.Path {
 	from := len(c.steps)
 	for from > 0 && c.steps[from-1].path.Len() == 0 {
 		from--
 	}
-	var path codec.Path
+	path := c.Start
 	if from > 0 {
 		path = c.steps[from-1].path
 	}
@@ -46,12 +46,13 @@ func (c *Cursor) Path() codec.Path {
 	return path
 }
 
-// ChildPath goes on from a list or map to its i-th child.
+// ChildPath goes on from a list or map to its i-th child. It copies the key, so
+// that a path keeps no message alive.
 func ChildPath(path codec.Path, parent tree.Node, i int) codec.Path {
 	if parent.Tag() == tree.List {
 		return path.Index(i)
 	}
-	return path.Key(parent.Entries()[i].Key())
+	return path.Key(strings.Clone(parent.Entries()[i].Key()))
 }
 
 // Error returns an error at the cursor's place.
