@@ -21,8 +21,8 @@ import (
 //   - A number must fit exactly: 2.5 is no int, 300 no int8, and 0.1 no float32.
 //   - A []byte also reads a list of numbers, or a byte string.
 //
-// A field whose key is absent keeps what it held, and slices and maps are
-// replaced. Every bad field is reported (see [Errors]), and then *ptr is left as
+// A field whose key is absent keeps what it held, and slices, maps and unmarshalers
+// are replaced. Every bad field is reported (see [Errors]), and then *ptr is left as
 // it was.
 func (v Value) Into(ptr any, opts ...Option) error {
 	target := reflect.ValueOf(ptr)

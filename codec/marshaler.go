@@ -11,6 +11,6 @@ type Marshaler interface {
 type Unmarshaler interface {
 	// UnmarshalProperty gets the value with its marks, and may get an unknown
 	// or a null. Inside an [Output], a secret.Value or a field tagged secret,
-	// the marks that those hold have been taken off.
+	// what those hold has been taken off. The receiver starts as its zero value.
 	UnmarshalProperty(Value) error
 }

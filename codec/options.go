@@ -43,7 +43,8 @@ func Lenient() Option { return func(s *settings.Settings) { s.Lenient = true } }
 func RevealSecrets() Option { return func(s *settings.Settings) { s.RevealSecrets = true } }
 
 // DropDependencies lets a value with dependencies into a place that cannot hold
-// them: a plain Go variable, or the state form. The dependencies are lost.
+// them: a plain Go variable, or the state form. Those dependencies are lost, also
+// to the value's parts.
 func DropDependencies() Option { return func(s *settings.Settings) { s.DropDependencies = true } }
 
 // AllowMissing makes every struct field optional unless it is tagged required,

@@ -43,18 +43,26 @@ type (
 	}
 )
 
+// slab counts first, and then hands out what it has allocated, from the end.
 type slab[T any] struct {
-	needed int
-	free   []T
+	left int
+	all  []T
+}
+
+func (s *slab[T]) allocate() {
+	if s.left > 0 {
+		s.all = make([]T, s.left)
+	}
+}
+
+func (s *slab[T]) next() *T {
+	s.left--
+	return &s.all[s.left]
 }
 
 func (s *slab[T]) take(n int) []T {
-	if s.free == nil {
-		s.free = make([]T, s.needed)
-	}
-	taken := s.free[:n:n]
-	s.free = s.free[n:]
-	return taken
+	s.left -= n
+	return s.all[s.left : s.left+n : s.left+n]
 }
 
 func writeStruct(n tree.Node) *structpb.Struct { return writeValue(n).GetStructValue() }
@@ -62,27 +70,37 @@ func writeStruct(n tree.Node) *structpb.Struct { return writeValue(n).GetStructV
 func writeValue(n tree.Node) *structpb.Value {
 	var w structWriter
 	w.count(n)
+	w.texts.allocate()
+	w.numbers.allocate()
+	w.bools.allocate()
+	w.lists.allocate()
+	w.maps.allocate()
+	w.items.allocate()
 	return w.value(n)
 }
 
 func (w *structWriter) count(n tree.Node) {
 	switch n.Tag() {
 	case tree.String, tree.Unknown:
-		w.texts.needed++
+		w.texts.left++
 	case tree.Number:
-		w.numbers.needed++
+		w.numbers.left++
 	case tree.Bool, tree.Null:
-		w.bools.needed++
+		w.bools.left++
 	case tree.List:
-		w.lists.needed++
-		w.items.needed += n.Len()
+		w.lists.left++
+		w.items.left += n.Len()
 		for _, item := range n.Items() {
 			w.count(item)
 		}
 	default:
-		w.maps.needed++
+		w.maps.left++
 		for _, e := range n.Entries() {
-			w.count(e.Value)
+			if e.Value.Tag() == tree.String {
+				w.texts.left++
+			} else {
+				w.count(e.Value)
+			}
 		}
 	}
 }
@@ -90,30 +108,30 @@ func (w *structWriter) count(n tree.Node) {
 func (w *structWriter) value(n tree.Node) *structpb.Value {
 	switch n.Tag() {
 	case tree.String, tree.Unknown:
-		m := &w.texts.take(1)[0]
+		m := w.texts.next()
 		m.kind.StringValue, m.value.Kind = n.Raw(), &m.kind
 		return &m.value
 	case tree.Number:
-		m := &w.numbers.take(1)[0]
+		m := w.numbers.next()
 		m.kind.NumberValue, m.value.Kind = n.Float(), &m.kind
 		return &m.value
 	case tree.Bool:
-		m := &w.bools.take(1)[0]
+		m := w.bools.next()
 		m.kind.BoolValue, m.value.Kind = n.Bool(), &m.kind
 		return &m.value
 	case tree.Null:
-		m := &w.bools.take(1)[0]
+		m := w.bools.next()
 		m.null.NullValue, m.value.Kind = structpb.NullValue(n.NullEnum()), &m.null
 		return &m.value
 	case tree.List:
-		m := &w.lists.take(1)[0]
+		m := w.lists.next()
 		m.list.Values, m.kind.ListValue, m.value.Kind = w.items.take(n.Len()), &m.list, &m.kind
 		for i, item := range n.Items() {
 			m.list.Values[i] = w.value(item)
 		}
 		return &m.value
 	}
-	m := &w.maps.take(1)[0]
+	m := w.maps.next()
 	fields := make(map[string]*structpb.Value, n.Len())
 	m.fields.Fields, m.kind.StructValue, m.value.Kind = fields, &m.fields, &m.kind
 	for _, e := range n.Entries() {

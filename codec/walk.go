@@ -8,7 +8,8 @@ import (
 )
 
 // Walk yields v and then each of its parts, parents first and keys in order. It
-// yields a secret but does not enter it.
+// yields a secret but does not enter it. Each part has the dependencies of all that
+// is around it.
 func (v Value) Walk() iter.Seq2[Path, Value] {
 	return func(yield func(Path, Value) bool) { walk(Path{}, v, yield) }
 }

@@ -1,0 +1,29 @@
+// Command outputs is the README's example: it reads a stack reference's payload,
+// as the engine sent it, into a struct.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/secret"
+)
+
+func main() {
+	wire, err := os.ReadFile("testdata/structs/stackref-nested-secret.pb")
+	if err != nil {
+		log.Fatal(err)
+	}
+	type Network struct {
+		Port int                    `pulumi:"port"`
+		Host codec.Output[string]   `pulumi:"dbHost"`     // may be unknown or secret
+		Keys secret.Value[[]string] `pulumi:"secretList"` // sent as a secret list of secrets
+	}
+	type Reference struct {
+		Outputs Network `pulumi:"outputs"`
+	}
+	ref, err := codec.DecodeBytes[Reference](wire) // Decode takes a *structpb.Struct
+	fmt.Println(ref.Outputs, len(ref.Outputs.Keys.Reveal()), err)
+}

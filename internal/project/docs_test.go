@@ -1,0 +1,78 @@
+package project
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/internal/wiretest"
+)
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	require.NoError(t, err)
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+func pages(t *testing.T) []string {
+	t.Helper()
+	t.Chdir(wiretest.Root(t))
+	found, err := filepath.Glob("docs/*.md")
+	require.NoError(t, err)
+	return append(found, "README.md")
+}
+
+func blocks(page, language string) (all []string) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		all = append(all, match[1])
+	}
+	return all
+}
+
+// Each console block is run, and must print what it says.
+func TestTranscripts(t *testing.T) {
+	commands := 0
+	for _, page := range pages(t) {
+		for _, block := range blocks(read(t, page), "console") {
+			for _, step := range strings.Split("\n"+block, "\n$ ")[1:] {
+				line, want, _ := strings.Cut(step, "\n")
+				words := strings.Fields(strings.Replace(strings.ReplaceAll(line, "'", ""), "pvwire ", "./cmd/pvwire ", 1))
+				if words[0] == "go" {
+					words = strings.Fields(line)[2:]
+				}
+				command := exec.Command("go", append([]string{"run"}, words...)...)
+				command.Env = append(os.Environ(), "PULUMI_CONFIG_PASSPHRASE="+wiretest.Passphrase)
+				got, _ := command.Output() // A finding gives exit status 1.
+				assert.Equal(t, strings.TrimSpace(want), strings.TrimSpace(string(got)), "%s: %s", page, line)
+				commands++
+			}
+		}
+	}
+	assert.GreaterOrEqual(t, commands, 4)
+}
+
+func TestTheREADMEsExampleIsTheOneThatRuns(t *testing.T) {
+	t.Chdir(wiretest.Root(t))
+	program := strings.ReplaceAll(read(t, "examples/outputs/main.go"), "\n\t", "\n")
+	assert.Contains(t, program, blocks(read(t, "README.md"), "go")[0])
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([^)#]+)[^)]*\)`)
+	readme := read(t, filepath.Join(wiretest.Root(t), "README.md"))
+	for _, page := range pages(t) {
+		prose := regexp.MustCompile("(?s)```.*?```|`[^`]*`").ReplaceAllString(read(t, page), "")
+		for _, match := range link.FindAllStringSubmatch(prose, -1) {
+			_, err := os.Stat(filepath.Join(filepath.Dir(page), match[1]))
+			require.NoError(t, err, page)
+		}
+		assert.True(t, page == "README.md" || strings.Contains(readme, filepath.ToSlash(page)), "the README does not list %s", page)
+	}
+}

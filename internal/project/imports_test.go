@@ -1,0 +1,47 @@
+package project
+
+import (
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/internal/wiretest"
+)
+
+const module = "github.com/pvwire/pvwire"
+
+var blankLines = regexp.MustCompile(`\n+`)
+
+// list returns the lines that go list prints, sorted and unique.
+func list(t *testing.T, args ...string) []string {
+	t.Helper()
+	command := exec.Command("go", append([]string{"list"}, args...)...)
+	command.Dir = wiretest.Root(t)
+	output, err := command.Output()
+	require.NoError(t, err)
+	return slices.Compact(slices.Sorted(strings.SplitSeq(strings.TrimSpace(blankLines.ReplaceAllString(string(output), "\n")), "\n")))
+}
+
+func TestWhatThePackagesLink(t *testing.T) {
+	assert.Equal(t, []string{module, "golang.org/x/mod", "google.golang.org/protobuf"},
+		list(t, "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", "./codec", "./codec/sdk", "./codec/stackref", "./codec/lint"))
+	assert.NotContains(t, list(t, "-deps", "./codec/...", "./asset/...", "./secret/..."), "net/http")
+	assert.NotContains(t, list(t, "-deps", "./sig", "./secret/...", "./asset/...", "./resourceref"), module+"/codec")
+	assert.Equal(t, []string{"maps"}, list(t, "-f", `{{join .Imports "\n"}}`, "./sig", "./asset"))
+	assert.NotContains(t, read(t, wiretest.Root(t)+"/go.mod"), "pulumi")
+}
+
+func TestUnsafeIsInOneFile(t *testing.T) {
+	var users []string
+	for _, file := range list(t, "-f", `{{range .GoFiles}}{{$.Dir}}/{{println .}}{{end}}`, "./...") {
+		if strings.Contains(read(t, file), "\"unsafe\"\n") {
+			users = append(users, strings.TrimPrefix(file, wiretest.Root(t)))
+		}
+	}
+	assert.Equal(t, []string{"/internal/tree/node.go"}, users)
+}
