@@ -245,6 +245,8 @@ func (s *Scanner) explain(err error) error {
 		problem += ": a bad escape in a string"
 	case strings.HasPrefix(text, "exceeded max depth"):
 		cause, problem = codec.ErrTooDeep, "the JSON is nested too deep"
+	default:
+		problem += s.source.slip(syntax.ByteOffset)
 	}
 	return s.source.errorAt(syntax.ByteOffset, cause, problem)
 }

@@ -91,3 +91,21 @@ func (s *source) wrapping() string {
 	}
 	return ""
 }
+
+// slips names what people leave in JSON, by how it starts.
+var slips = []struct{ start, name string }{
+	{"```", "a Markdown fence"}, {"//", "a comment"}, {"/*", "a comment"}, {"#", "a comment"}, {"'", "single quotes"},
+	{"“", "curly quotes"}, {"\u00a0", "a no-break space"}, {"NaN", "a bare NaN"}, {"Infinity", "a bare infinity"},
+	{",", "a comma too many"}, {"\n", "a line break in a string"}, {"\r", "a line break in a string"}, {"\x1b", "a terminal colour code"},
+}
+
+// slip names the fault at an offset, if it is a common one.
+func (s *source) slip(offset int64) string {
+	rest := s.window[min(max(offset, s.start), s.end())-s.start:]
+	for _, slip := range slips {
+		if bytes.HasPrefix(rest, []byte(slip.start)) {
+			return ": " + slip.name
+		}
+	}
+	return ""
+}

@@ -51,6 +51,9 @@ func (a *app) convert(args []string, form string) error {
 		a.warn(`the text "[secret]" is written as it is; if this is the output of pulumi stack output, the secrets are not in it`)
 	}
 	if form == "proto" {
+		if tree.Node(v).Tag() != tree.Map {
+			return t.file.Explain(at(t.path, errors.New("a protobuf Struct must be a plain map, and this is not one")))
+		}
 		wire, err := codec.EncodeBytes(v)
 		if err != nil {
 			return t.file.Explain(at(t.path, err))

@@ -189,9 +189,11 @@ func providerFromSettings(text io.Reader) (state.SecretsProvider, error) {
 	}
 	// The parser's errors quote the file, so they are not passed on.
 	switch err := yaml.NewDecoder(text).Decode(&settings); {
-	case err == nil && settings.Salt != "":
+	case err != nil && !errors.Is(err, io.EOF):
+		return state.SecretsProvider{}, errors.New("it is neither an export nor valid YAML settings")
+	case settings.Salt != "":
 		return state.SecretsProvider{Type: "passphrase", Salt: settings.Salt}, nil
-	case err == nil && settings.Provider != "" && settings.Provider != "passphrase":
+	case settings.Provider != "" && settings.Provider != "passphrase":
 		return state.SecretsProvider{Type: "cloud"}, nil
 	}
 	return state.SecretsProvider{}, errors.New("it is neither an export nor a Pulumi.<stack>.yaml with an encryptionsalt")

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/tree"
 )
@@ -157,10 +158,16 @@ func (r *Values) envelope(n tree.Node, keys ...string) string {
 			fields = append(fields, key+" "+r.quote(text))
 		}
 	}
-	if members, _ := n.Field("assets"); members.Len() > 0 && n.Tag() == tree.Archive && fields == nil {
-		return r.Paint(Cyan, "archive")
-	} else if fields == nil {
-		fields = []string{"empty"}
+	members, _ := n.Field("assets")
+	switch {
+	case n.Tag() == tree.Ref || len(members.Entries()) > 0:
+	case n.Member().Source() == asset.HashOnly:
+		fields = append(fields, "contents left out")
+	case n.Tag() == tree.Archive && n.Member().Source() == asset.Inline, n.LacksSource():
+		fields = append(fields, "empty")
+	}
+	if fields == nil {
+		return r.Paint(Cyan, KindName(n))
 	}
 	return r.Paint(Cyan, KindName(n)) + "(" + strings.Join(fields, ", ") + ")"
 }
