@@ -2,6 +2,7 @@ package asset
 
 import (
 	"maps"
+	"strconv"
 )
 
 // Member is an *[Asset] or an *[Archive]. As the type of a struct field it
@@ -74,6 +75,11 @@ func (a *Archive) URI() (string, bool) { return a.origin.textOf(URI) }
 // Hash returns the engine's SHA-256 of the archive in hex, or "" if none is
 // recorded.
 func (a *Archive) Hash() string { return a.origin.hash }
+
+// String says where the contents are, as in archive(path "site").
+func (a *Archive) String() string {
+	return a.origin.describe("archive", "members: "+strconv.Itoa(len(a.members)))
+}
 
 // Equal reports whether both have the same source, members and recorded hash.
 // It reads no contents.

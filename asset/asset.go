@@ -3,6 +3,8 @@
 // them.
 package asset
 
+import "strconv"
+
 // Source says where the contents of an asset or archive are.
 type Source uint8
 
@@ -53,6 +55,12 @@ func (o origin) textOf(source Source) (string, bool) {
 	return o.text, true
 }
 
+func (o origin) describe(kind, inline string) string {
+	return kind + "(" + [...]string{
+		Inline: inline, Path: "path " + strconv.Quote(o.text), URI: "uri " + strconv.Quote(o.text), HashOnly: "hash " + strconv.Quote(o.hash),
+	}[o.source] + ")"
+}
+
 // Asset is one file. The zero Asset is empty text.
 type Asset struct{ origin origin }
 
@@ -88,6 +96,11 @@ func (a *Asset) URI() (string, bool) { return a.origin.textOf(URI) }
 
 // Hash returns the SHA-256 of the contents in hex, or "" if none is recorded.
 func (a *Asset) Hash() string { return a.origin.hash }
+
+// String says where the contents are, as in asset(path "index.html").
+func (a *Asset) String() string {
+	return a.origin.describe("asset", strconv.Itoa(len(a.origin.text))+" bytes of text")
+}
 
 // Equal reports whether both have the same source and recorded hash. It reads
 // no contents.

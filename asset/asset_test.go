@@ -50,6 +50,6 @@ func ExampleArchiveOf() {
 		"static":     asset.ArchiveFromPath("./static"),
 	})
 	members, _ := site.Members()
-	fmt.Println(members["static"].Path())
-	// Output: ./static true
+	fmt.Println(site, members["index.html"], members["static"])
+	// Output: archive(members: 2) asset(14 bytes of text) archive(path "./static")
 }

@@ -52,8 +52,28 @@ func intoNew[T any](n tree.Node, s *settings.Settings) (result T, err error) {
 
 func intoGo(n tree.Node, dst reflect.Value, s *settings.Settings) error {
 	r := goReader{settings: s}
-	r.value(n, dst, planFor(dst.Type()), 0)
+	p := planFor(dst.Type())
+	if s.Spread && p.read == shapeStruct && (n.IsWrapper() || n.Tag() == tree.Unknown) {
+		n = spread(Value(n), p)
+	}
+	r.value(n, dst, p, 0)
 	return r.err()
+}
+
+// spread returns a plain map of a struct's keys, from a bag that is marked or unknown.
+func spread(bag Value, p *plan) tree.Node {
+	var entries []tree.Entry
+	for _, f := range p.fields {
+		if bag.Kind() == KindUnknown {
+			entries = append(entries, tree.NewEntry(f.key, bag.node()))
+		} else if v, ok := bag.Field(f.key); ok {
+			entries = append(entries, tree.NewEntry(f.key, v.node()))
+		}
+	}
+	if bag.Kind() != KindUnknown && bag.Kind() != KindMap {
+		return bag.node()
+	}
+	return tree.NewMap(entries...)
 }
 
 // goReader fills Go values from a tree.

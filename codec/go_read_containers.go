@@ -138,7 +138,7 @@ func (r *goReader) field(n tree.Node, dst reflect.Value, f *field) {
 		n = tree.Wrap(n, r.marks)
 	}
 	switch {
-	case isNull && f.required && f.plan.nillable && (n.Tag() == tree.Null || f.plan.read < shapeAny):
+	case isNull && f.required:
 		r.add(ErrMissing, "the required field "+f.name+" is null")
 	case isNull && !f.plan.takesNull() && !r.requires(f):
 		outer := r.scope

@@ -39,7 +39,7 @@ import (
 //
 //	optional, omitempty  the key may be absent or null; zero scalars are still written
 //	omitzero             optional, and left out when zero, unless it is a plain struct or array
-//	required             the key must be there, even if the field can be nil
+//	required             the key must be there and not null, whatever the type
 //	secret               written as a secret, and may read one; so does provider:"secret"
 //	string               integers travel as decimal strings
 //	extra                this map collects the keys that no field takes
@@ -170,12 +170,18 @@ func (w *goWriter) indirect(v reflect.Value, p *plan, hops int) tree.Node {
 
 // hidden writes the contents of a secret.
 func (w *goWriter) hidden(v reflect.Value, p *plan, hops int) tree.Node {
-	before, outer := len(w.list), w.inSecret
-	w.inSecret = true
-	n := w.value(v, p, hops)
-	w.inSecret = outer
-	w.hide(before)
-	return n
+	defer w.leaveSecret(w.enterSecret())
+	return w.value(v, p, hops)
+}
+
+func (w *goWriter) enterSecret() (faultsBefore int, wasInSecret bool) {
+	wasInSecret, w.inSecret = w.inSecret, true
+	return len(w.list), wasInSecret
+}
+
+func (w *goWriter) leaveSecret(faultsBefore int, wasInSecret bool) {
+	w.inSecret = wasInSecret
+	w.hide(faultsBefore)
 }
 
 func (w *goWriter) output(o outputParts, p *plan, hops int) tree.Node {
@@ -250,7 +256,7 @@ func (w *goWriter) jsonNumber(text []byte) tree.Node {
 		return w.fail(ErrNumber, "the json.Number is not a number")
 	}
 	f, exact := decimal.Parse(text)
-	if !exact {
+	if !exact || !decimal.IsOwnValue(text, f) {
 		return w.fail(ErrNumber, "a double cannot hold this json.Number")
 	}
 	return tree.NewNumber(f)

@@ -37,16 +37,12 @@ func (w *goWriter) container(v reflect.Value, p *plan) tree.Node {
 }
 
 func (w *goWriter) mapValue(v reflect.Value, p *plan) tree.Node {
-	mark, before := w.Mark(), len(w.list)
+	mark := w.Mark()
 	if w.settings.ReadEnvelopes || !w.plainStrings(v) {
 		w.mapEntries(v, p, nil)
 	}
 	n, _ := w.Map(mark)
-	if _, isEnvelope := n.Signature(); isEnvelope {
-		w.hide(before)
-		return tree.Classify(n)
-	}
-	return n
+	return tree.Classify(n)
 }
 
 func (w *goWriter) visit(v reflect.Value) bool {
@@ -79,13 +75,21 @@ type goEntry struct {
 // too. For a struct's extra keys, taken holds the struct's own fields.
 func (w *goWriter) mapEntries(v reflect.Value, p *plan, taken []field) {
 	entries := w.sortedEntries(v, p)
+	if slices.ContainsFunc(entries, func(e goEntry) bool { return e.key == sig.Key }) {
+		// This is an envelope that has leaked, and may be a secret.
+		if !w.settings.ReadEnvelopes || taken != nil {
+			w.add(ErrMalformed, tree.KeyProblem(sig.Key)+"; sdk.Repair reads it as one")
+			return
+		}
+		defer w.leaveSecret(w.enterSecret())
+	}
 	for i, e := range entries {
 		if w.stopped() || !w.spend(leastValueSize+len(e.key)) {
 			return
 		}
 		before := len(w.list)
 		switch problem := tree.KeyProblem(e.key); {
-		case problem != "" && (e.key != sig.Key || !w.settings.ReadEnvelopes || taken != nil):
+		case problem != "" && e.key != sig.Key:
 			w.add(ErrMalformed, problem)
 			continue
 		case hasField(taken, e.key) || i > 0 && entries[i-1].key == e.key:
@@ -149,10 +153,12 @@ func (w *goWriter) structValue(v reflect.Value, p *plan) tree.Node {
 			continue
 		}
 		before := len(w.list)
-		if n, present := w.field(value, f); present && w.spend(leastValueSize+len(f.key)) {
+		n, present := w.field(value, f)
+		if f.required && len(w.list) == before && n.Data().Tag() == tree.Null {
+			w.add(ErrMissing, "the field "+f.name+" is required, but is absent or null")
+		}
+		if present && w.spend(leastValueSize+len(f.key)) {
 			entries = append(entries, tree.NewEntry(f.key, n))
-		} else if !present && f.required && len(w.list) == before {
-			w.add(ErrMissing, "the field "+f.name+" is required, but is nil or absent")
 		}
 		w.underKey(before, f.key)
 	}

@@ -100,7 +100,7 @@ func TestNoNumberChanges(t *testing.T) {
 
 	bothWays(t, `9007199254740992`, int64(1<<53))
 	bothWays(t, `-9223372036854775808`, int64(math.MinInt64))
-	for _, x := range []any{int64(1<<53 + 1), int64(math.MaxInt64), uint64(math.MaxUint64), json.Number("9007199254740993")} {
+	for _, x := range []any{int64(1<<53 + 1), int64(math.MaxInt64), uint64(math.MaxUint64), json.Number("9007199254740993.0"), json.Number("1152921504606847000"), json.Number("1e-400")} {
 		wiretest.Fails(t, errorOf(codec.Encode(map[string]any{"serial": x})), codec.ErrNumber, "serial")
 	}
 
@@ -125,7 +125,7 @@ func TestAnyHoldsAValueForWhatIsMarked(t *testing.T) {
 }
 
 func TestMapsThatCannotTravel(t *testing.T) {
-	for _, bad := range []any{map[string]string{sig.Key: sig.Secret}, map[string]any{"CANARY\xff": 1}} {
+	for _, bad := range []any{map[string]string{sig.Key: sig.Secret}, map[string]any{"CANARY\xff": 1}, map[string]any{sig.Key: sig.Secret, "CANARY": 1i}} {
 		wiretest.Fails(t, errorOf(codec.Encode(map[string]any{"m": bad})), codec.ErrMalformed, "m")
 	}
 }

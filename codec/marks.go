@@ -50,13 +50,20 @@ type Marks struct{ from Value }
 
 // SecretPaths yields the path of each outermost secret.
 func (m Marks) SecretPaths() iter.Seq[Path] {
-	return func(yield func(Path) bool) {
-		for path, v := range m.from.Walk() {
-			if v.IsSecret() && !yield(path) {
-				return
-			}
+	return func(yield func(Path) bool) { secretPaths(Path{}, m.from.node(), yield) }
+}
+
+func secretPaths(at Path, n tree.Node, yield func(Path) bool) bool {
+	if n.IsSecret() {
+		return yield(at)
+	}
+	data := n.Data()
+	for i, child := range data.Children() {
+		if child.Has(tree.HasSecret) && !secretPaths(at.child(data, i), child, yield) {
+			return false
 		}
 	}
+	return true
 }
 
 // Apply puts the marks on v, each at its path. A mark whose key is gone is

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"reflect"
 
 	"github.com/pvwire/pvwire/internal/cell"
+	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/secret"
@@ -45,9 +47,16 @@ const (
 	outputKnown
 )
 
-// KnownOutput returns an Output that holds x.
+// KnownOutput returns an Output that holds x, and has the marks of all its parts.
 func KnownOutput[T any](x T) Output[T] {
-	return Output[T]{head: outputHead{state: outputKnown}, data: secret.New(x)}
+	o := Output[T]{head: outputHead{state: outputKnown}, data: secret.New(x)}
+	if planFor(reflect.TypeFor[T]()).mayHoldMarks() {
+		b := tree.NewBuilder(0)
+		defer b.Release()
+		n, _ := fromGo(b, x, settings.Of[Option](nil)) // A fault is for Encode to report.
+		o.head.shell = Value(tree.Wrap(tree.Node{}, n.AllMarks()))
+	}
+	return o
 }
 
 // UnknownOutput returns an Output that is not known yet.

@@ -71,6 +71,16 @@ func TestAnInnerOutputHoldsItsOwnUnknown(t *testing.T) {
 	wiretest.Encodes(t, `S({"v":1})S`, codec.KnownOutput(one[secret.Value[int]]{secret.New(1)}))
 }
 
+func TestAnOutputBuiltInGoHasTheMarksOfItsParts(t *testing.T) {
+	type login struct {
+		Password string `pulumi:"password,secret"`
+	}
+	o := codec.KnownOutput([]login{{"CANARY"}})
+	assert.Equal(t, "[secret]", o.String())
+	wiretest.Encodes(t, `S(1)S`, codec.Apply(o, func(logins []login) int { return len(logins) }))
+	assert.Equal(t, []resourceref.URN{"a"}, codec.KnownOutput[any](codec.Bool(true).WithDependencies("a")).Dependencies())
+}
+
 func TestApplyKeepsTheMarksOfBoth(t *testing.T) {
 	user := codec.KnownOutput("admin").WithDependencies("a")
 	for password, want := range map[string]string{

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
@@ -30,6 +31,9 @@ type plan struct {
 	quoted bool
 	// problem says why the shape is shapeUnsupported.
 	problem string
+
+	marksOnce  sync.Once
+	holdsMarks bool
 }
 
 type shape uint8
@@ -222,6 +226,22 @@ func (p *plan) takesNull() bool {
 		p = p.elem
 	}
 	return p.nillable || p.read > shapeAny
+}
+
+// mayHoldMarks reports whether a value of the type can have a secret or dependencies in it.
+func (p *plan) mayHoldMarks() bool {
+	p.marksOnce.Do(func() { p.holdsMarks = p.reachesMarks(map[*plan]bool{}) })
+	return p.holdsMarks
+}
+
+func (p *plan) reachesMarks(seen map[*plan]bool) bool {
+	if p == nil || seen[p] {
+		return false
+	}
+	seen[p] = true
+	return p.write >= shapeInterface && p.write != shapePointer || p.elem.reachesMarks(seen) ||
+		p.extra != nil && p.extra.plan.reachesMarks(seen) ||
+		slices.ContainsFunc(p.fields, func(f field) bool { return f.secret || f.plan.reachesMarks(seen) })
 }
 
 // pointsToMarks reports whether the type is a pointer to a Value, secret or output.

@@ -118,6 +118,12 @@ func TestAbsentAndNullKeys(t *testing.T) {
 	refuses[required](t, `{}`, codec.ErrMissing, "list", codec.AllowMissing())
 	refuses[required](t, `{"list":null}`, codec.ErrMissing, "list")
 	wiretest.Fails(t, errorOf(codec.Encode(required{})), codec.ErrMissing, "list")
+
+	type requiredOutput struct {
+		Name codec.Output[string] `pulumi:"name,required"`
+	}
+	refuses[requiredOutput](t, `{"name":S(null)S}`, codec.ErrMissing, "name")
+	wiretest.Fails(t, errorOf(codec.Encode(requiredOutput{codec.NullOutput[string]()})), codec.ErrMissing, "name")
 }
 
 func TestExtraKeys(t *testing.T) {

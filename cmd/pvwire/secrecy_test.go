@@ -28,10 +28,16 @@ var awkward = map[string]string{
 	"embedded":   `{"db":` + inString(`S("CANARY-embedded")S`) + `,"copy":"CANARY-embedded",` + inString(`S("CANARY")S`) + `:1e20}`,
 	"copies": `{"pass":S("CANARY-long")S,"db":{"CANARY-long":1e20,"url":"a://CANARY-long@h","a":{@asset,"text":"CANARY-long"},
 		"r":{@ref,"urn":"u","id":"CANARY-long"},"o":{@output,"dependencies":["CANARY-long"]},"b":{@bytes,"value":"Q0FOQVJZLWxvbmf/"}}}`,
-	"extra field": `{"db":[{@asset,"path":"p","x":S("CANARY")S},{@output,"value":1,"x":S("CANARY")S}]}`,
-	"reference":   `{"name":"CANARY-name","outputs":{"db":S({"CANARY":S("CANARY")S})S,"CANARY-name":S("CANARY-name")S},"secretOutputNames":[]}`,
-	"all secret":  `{"name":"n","outputs":S({"CANARY":S({})S})S,"secretOutputNames":[]}`,
-	"broken":      `{"db":S("CANARY" "CANARY")S}`,
+	"extra field":    `{"db":[{@asset,"path":"p","assets":S("CANARY")S},{@output,"value":1,"x":S("CANARY")S}]}`,
+	"reference":      `{"name":"CANARY-name","outputs":{"db":S({"CANARY":S("CANARY")S})S,"CANARY-name":S("CANARY-name")S},"secretOutputNames":[]}`,
+	"all secret":     `{"name":"n","outputs":S({"CANARY":S({})S})S,"secretOutputNames":[]}`,
+	"escaped copies": `{"key":S("a\n\"CANARY&")S,"db":["{\"k\":\"a\\n\\\"CANARY&\"}","a\\n\\\"CANARY\\u0026","?k=a%0A%22CANARY%26"]}`,
+	"asset copy":     `{"a":S({@asset,"text":"CANARY-text","hash":"CANARY-hash"})S,"db":{@asset,"text":"CANARY-text","hash":"CANARY-hash"}}`,
+	"pasted config":  `{"config":{"p:a":"CANARY","p:b":"{\"pw\":\"CANARY-inner\"}"},"configSecretKeys":["p:a","p:b"],"db":"CANARY-inner"}`,
+	"listed output":  `{"name":"n","outputs":{"db":"CANARY"},"secretOutputNames":["db"]}`,
+	"listed in state": `{"version":3,"deployment":{"resources":[{"urn":"urn:pulumi:s::p::pulumi:pulumi:StackReference::db",
+		"type":"pulumi:pulumi:StackReference","outputs":{"name":"n","outputs":{"db":"CANARY"},"secretOutputNames":["db"]}}]}}`,
+	"broken": `{"db":S("CANARY" "CANARY")S}`,
 	"state": `{"version":3,"deployment":{"resources":[
 		{"urn":"urn:pulumi:s::p::pulumi:pulumi:Stack::s","type":"pulumi:pulumi:Stack","outputs":{"db":"CANARY-long"}},
 		{"urn":"urn:pulumi:s::p::a:b:C::CANARY-long","id":"CANARY-long","inputs":{"a":{@secret,"plaintext":"\"CANARY-long\""}}}]}}`,
@@ -113,12 +119,16 @@ func TestNoCommandPrintsASecretThatItDecrypts(t *testing.T) {
 		{"redact", samples + "/plans/encrypted.plan.json", "--secrets-from", producer},
 	})
 
-	export := strings.Replace(string(wiretest.Sample(t, "state/every-kind.json")), `"us-west-2"`, `"fake-hunter2"`, 1)
+	export := strings.Replace(string(wiretest.Sample(t, "state/every-kind.json")), `"us-west-2"`, `"db://fake-hunter2@h"`, 1)
 	for _, line := range [][]string{{"get", "-", "region"}, {"show", "-", "region"}, {"redact", "-"}} {
 		got := run([]byte(export), line...)
 		assert.NotRegexp(t, knownSecret, got.stdout+got.stderr)
-		assert.Contains(t, got.stdout, "[secret]")
+		assert.Contains(t, got.stdout, "db://[secret]@h")
 	}
+	large := strings.Replace(export, "db://fake-hunter2@h", "fake-hunter2", 1) + strings.Repeat(" ", 4<<20)
+	got := run([]byte(large), "get", "-", "region")
+	assert.Equal(t, "\"[secret]\"\n", got.stdout)
+	assert.Contains(t, got.stderr, "masks only exact copies")
 }
 
 func TestRedactedCopiesKeepTheirErrors(t *testing.T) {

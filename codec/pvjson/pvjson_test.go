@@ -127,6 +127,10 @@ func TestNoLossIsSilent(t *testing.T) {
 	const exact = `{"safe":9007199254740991,"serial":9007199254740992}`
 	writes(t, exact, state(t, exact), pvjson.State)
 	writes(t, `1152921504606846976`, state(t, `1152921504606847000`), pvjson.State)
+	for _, changed := range []string{`9007199254740993.0`, `9.007199254740993e15`, `1e-400`, `100000000000000000000001`} {
+		_, err := read(changed, pvjson.RPC)
+		require.ErrorIs(t, err, codec.ErrNumber, changed)
+	}
 	const rounded = `{"n":9007199254740993,"s":{@secret,"plaintext":"{\"CANARY\":1e999}"}}`
 	_, err := read(rounded, pvjson.State, codec.Lenient())
 	wiretest.Fails(t, err, codec.ErrNumber, "n")

@@ -3,6 +3,7 @@ package sdk_test
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -11,6 +12,7 @@ import (
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/internal/wiretest"
 	"github.com/pvwire/pvwire/resourceref"
+	"github.com/pvwire/pvwire/sig"
 )
 
 var everything = sdk.FromDeploymentInfo([]int32{0, 1, 2, 13})
@@ -125,6 +127,8 @@ func TestRepair(t *testing.T) {
 	wiretest.Encodes(t, `{"keys":S(["x"])S,"n":1,"later":@typed}`, got)
 	_, err = sdk.Repair(leaked(`{"a":S({"CANARY":{@secret}})S}`))
 	wiretest.Fails(t, err, codec.ErrMalformed, "a")
+	_, err = sdk.Repair(map[string]any{"a": map[string]any{sig.Key: sig.Secret, "value": time.Time{}.AddDate(-5, 0, 0)}})
+	wiretest.Fails(t, err, codec.ErrWithheld, "a")
 }
 
 func TestResourceInputs(t *testing.T) {

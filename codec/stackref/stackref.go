@@ -5,10 +5,12 @@ package stackref
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
 )
 
@@ -99,10 +101,10 @@ func (r Reference) Details(name string) (Details, error) {
 }
 
 // Into decodes all the outputs into a struct or map, by the rules of
-// [codec.Value.Into]. Its errors name what exists in place of a missing output, and
-// say so when a secret was lost on the way.
+// [codec.Value.Into]. While the outputs are unknown, so is each field. Its errors name
+// what exists in place of a missing output, and say so when a secret was lost on the way.
 func (r Reference) Into(ptr any, opts ...codec.Option) error {
-	err := r.outputs.Into(ptr, opts...)
+	err := r.outputs.Into(ptr, append(slices.Clip(opts), func(s *settings.Settings) { s.Spread = true })...)
 	for _, e := range codec.Errors(err) {
 		v, getErr := r.outputs.Get(e.Path)
 		length, isContainer := v.Reveal().Len()

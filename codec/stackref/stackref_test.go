@@ -64,6 +64,14 @@ func TestUnknownSecretAndBadPayloads(t *testing.T) {
 	_, err = hidden.Require("other")
 	wiretest.Fails(t, err, codec.ErrMissing, "other")
 
+	var typed struct {
+		N codec.Output[int] `pulumi:"CANARY"`
+	}
+	require.NoError(t, hidden.Into(&typed))
+	assert.True(t, typed.N.Equal(codec.KnownOutput(1).WithSecret()))
+	require.NoError(t, reference(t, `{"name":"n"}`).Into(&typed))
+	assert.True(t, typed.N.IsUnknown())
+
 	for _, bad := range []string{`{}`, `[]`, `{"outputs":"CANARY"}`} {
 		_, err = stackref.New(wiretest.Value(t, bad))
 		wiretest.Fails(t, err, codec.ErrType, "")

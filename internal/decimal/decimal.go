@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // Append writes a finite number, and a whole one below 1e21 with all its digits.
@@ -30,10 +31,25 @@ func Parse(text []byte) (f float64, exact bool) {
 	if err != nil {
 		return math.Copysign(math.MaxFloat64, f), false
 	}
-	if math.Abs(f) < 1<<53 || bytes.ContainsAny(text, ".eE") {
-		return f, true
+	return f, IsOwnValue(text, f) || digits(text) == digits(strconv.AppendFloat(nil, f, 'e', -1, 64))
+}
+
+// IsOwnValue reports whether text, which parses to f, has lost nothing but the last
+// digits of a fraction, or of a number too large to be meant as an integer.
+func IsOwnValue(text []byte, f float64) bool {
+	switch abs := math.Abs(f); {
+	case abs == 0:
+		return digits(text) == ""
+	case abs < 1<<53, abs >= 1e21 && bytes.ContainsAny(text, "eE"):
+		return true
 	}
-	return f, string(text) == strconv.FormatFloat(f, 'f', 0, 64) || string(text) == strconv.FormatFloat(f, 'f', -1, 64)
+	return digits(text) == digits(strconv.AppendFloat(nil, f, 'f', 0, 64))
+}
+
+// digits returns the significant digits of a number.
+func digits(text []byte) string {
+	mantissa, _, _ := strings.Cut(strings.ToLower(string(text)), "e")
+	return strings.Trim(strings.Replace(mantissa, ".", "", 1), "-0")
 }
 
 func smallInteger(text []byte) (float64, bool) {

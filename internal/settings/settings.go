@@ -26,6 +26,8 @@ type Settings struct {
 	// ReadEnvelopes takes a Go map with the signature key for an envelope, and a
 	// sentinel for an unknown.
 	ReadEnvelopes bool
+	// Spread hands the marks of a bag, or its being unknown, to each field of a struct.
+	Spread bool
 	// OnLoss receives a *codec.Error.
 	OnLoss func(error)
 }

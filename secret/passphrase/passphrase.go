@@ -42,6 +42,9 @@ type Key struct{ aead secret.Value[cipher.AEAD] }
 // Unlock derives a stack's key. salt is the whole text of the state's
 // secrets_providers.state.salt, or of encryptionsalt in the stack's settings.
 func Unlock(passphrase, salt string) (*Key, error) {
+	if salt == "" {
+		return nil, errors.New("there is no salt: the stack does not use the passphrase provider")
+	}
 	random, check, err := splitVersioned(salt)
 	if err == nil {
 		_, _, err = parseCiphertext(check)

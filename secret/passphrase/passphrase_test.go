@@ -69,7 +69,7 @@ func TestWrongAndCorruptAreDifferentErrors(t *testing.T) {
 	_, err := passphrase.Unlock("wrong horse", salt)
 	require.ErrorIs(t, err, passphrase.ErrWrongPassphrase)
 	require.NotErrorIs(t, err, passphrase.ErrCorrupt)
-	for _, bad := range []string{"", salt[:20], ciphertext} {
+	for _, bad := range []string{"x", salt[:20], ciphertext} {
 		_, err = passphrase.Unlock("correct horse", bad)
 		require.ErrorIs(t, err, passphrase.ErrCorrupt)
 	}

@@ -69,7 +69,7 @@ func (a *app) checkFile(name string) ([]finding, error) {
 	}
 	found := lint.CheckAll(func(yield func(lint.Bag) bool) {
 		for bag, bagErr := range f.OpenBags() {
-			if f.Form == input.Fragment || f.Form == input.Preview {
+			if f.PrintsMasks() {
 				bag.Value = withMasksSealed(bag.Value, "")
 			}
 			if bagErr != nil {

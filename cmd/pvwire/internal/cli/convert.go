@@ -47,7 +47,7 @@ func (a *app) convert(args []string, form string) error {
 	if err != nil {
 		return err
 	}
-	if t.file.Form == input.Fragment && !tree.Node(withMasksSealed(v, "")).Same(tree.Node(v)) {
+	if t.file.PrintsMasks() && !tree.Node(withMasksSealed(v, "")).Same(tree.Node(v)) {
 		a.warn(`the text "[secret]" is written as it is; if this is the output of pulumi stack output, the secrets are not in it`)
 	}
 	if form == "proto" {

@@ -132,7 +132,7 @@ func (a *app) changes(before, after []compared, allSides bool) []change {
 			changes = append(changes, a.change(now.title, codec.Change{What: codec.Added}))
 			continue
 		}
-		for _, c := range codec.Diff(then.value(now, allSides), now.value(then, allSides)) {
+		for _, c := range diffAcrossForms(then.value(now, allSides), now.value(then, allSides)) {
 			changes = append(changes, a.change(now.title, c))
 		}
 	}

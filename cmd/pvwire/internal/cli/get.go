@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/pvwire/pvwire/internal/tree"
+)
 
 func (a *app) getCommand() *cobra.Command {
 	return a.resourceFlag(command(&cobra.Command{
@@ -33,6 +37,9 @@ func (a *app) get(args []string) error {
 	}
 	if err := v.Err(); err != nil {
 		return t.file.Explain(at(t.path, err))
+	}
+	if t.file.PrintsMasks() && !tree.Node(withMasksSealed(v, "")).Same(tree.Node(v)) {
+		a.warn(t.file.Name + ` has only the text "[secret]" where Pulumi masked a secret; an export has the secret itself`)
 	}
 	return a.printJSON(v.Reveal())
 }

@@ -17,7 +17,7 @@ func (a *app) redactCommand() *cobra.Command {
 		Short: "Copy a file without its secrets, for a bug report",
 		Long: `Write the same file without its secrets, their ciphertexts, the salt, secure config
 and plain copies of secrets. Each secret keeps its kinds and envelopes, so check
-finds the same faults in the copy. That needs the passphrase if the file is
+finds the same errors in the copy. That needs the passphrase if the file is
 encrypted; without it, redact says what it could not look into.
 
 What the file does not mark as secret stays, such as names, IDs and paths.`,
@@ -38,10 +38,9 @@ func (a *app) redact(args []string) error {
 	if err != nil {
 		return err
 	}
-	if report == (redact.Report{}) {
+	a.note(fmt.Sprintf("redacted %s, and %s that held one", count(report.Secrets, "secret"), count(report.Copies, "plain value")))
+	if report.Secrets == 0 {
 		a.warn(f.Name + " marks nothing as secret, so any secret in it is still there, as after pulumi stack output --show-secrets")
-	} else {
-		a.note(fmt.Sprintf("redacted %s, and %s that held one", count(report.Secrets, "secret"), count(report.Copies, "plain value")))
 	}
 	if report.Sealed > 0 {
 		message := "could not look into " + count(report.Sealed, "secret") + ", whose shape is lost and whose plain copies may remain"

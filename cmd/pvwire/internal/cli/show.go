@@ -63,7 +63,7 @@ func (a *app) show(args []string) error {
 func (a *app) maskWithNote(v codec.Value) codec.Value {
 	masked := a.value(v)
 	if !tree.Node(masked).Same(tree.Node(v)) {
-		a.note("plain text that repeats a secret, or holds an envelope, was masked; pvwire check says where")
+		a.note("plain text that repeats a secret, or holds an envelope, was masked")
 	}
 	return masked
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/stackref"
 	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/internal/visit"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
@@ -109,22 +110,25 @@ func findReferences(f *input.File) ([]reference, error) {
 		if err != nil {
 			return nil, f.Explain(err)
 		}
-		r.payload = forComparing(f, r.payload, "")
+		if f.PrintsMasks() {
+			r.payload = withMasksSealed(r.payload, "")
+		}
 	}
 	return references, nil
 }
 
 // pastedReferences finds payloads by their shape, at any depth.
 func pastedReferences(root codec.Value) (references []reference) {
-	for _, part := range root.Walk() {
-		outputs, _ := part.Field("outputs")
-		_, hasNames := part.Field("secretOutputNames")
-		_, hasName := part.Field("name")
-		length, _ := part.Len()
-		if tree.Node(part).Tag() == tree.Map && outputs.Kind() != codec.KindNull && (hasNames || hasName && length == 2) {
-			references = append(references, reference{payload: part})
+	new(visit.Cursor).Walk(tree.Node(root), func(n tree.Node) bool {
+		outputs, _ := n.Field("outputs")
+		_, hasNames := n.Field("secretOutputNames")
+		_, hasName := n.Field("name")
+		isPayload := n.Tag() == tree.Map && outputs.Tag() != tree.Null && (hasNames || hasName && n.Len() == 2)
+		if isPayload {
+			references = append(references, reference{payload: codec.Value(n)})
 		}
-	}
+		return !isPayload && !n.IsSecret()
+	})
 	return references
 }
 
@@ -145,6 +149,11 @@ func attachProducer(references []reference, producer *input.File) error {
 	for i, r := range references {
 		if names = append(names, r.Name()); stack.URN == "" && len(references) == 1 || namesStack(r.Name(), stack.URN) {
 			references[i].exported = &exported
+			if !producer.HasResources() && !exported.ContainsSecret() {
+				// A stack's printed outputs have lost their marks.
+				_, marks := r.Outputs().RevealMarks()
+				references[i].exported = new(marks.Apply(exported))
+			}
 		}
 	}
 	if slices.ContainsFunc(references, func(r reference) bool { return r.exported != nil }) {

@@ -71,6 +71,16 @@ func (a *app) explain(f *input.File, r reference) referenceReport {
 		Outputs: []outputReport{}, Failures: []failure{},
 	}
 	findings := lint.CheckAll(slices.Values([]lint.Bag{{Resource: r.urn, Value: withNames(r.payload), Role: lint.StackOutputs}}))
+	sent := maps.Collect(codec.Value(tree.Node(outputs).Data()).Entries())
+	// A secret that the producer exports as {} was not elided.
+	findings = slices.DeleteFunc(findings, func(one lint.Finding) bool {
+		if one.Rule != lint.ElidedSecret || r.exported == nil {
+			return false
+		}
+		current, err := r.exported.Get(pathOf(one.Path.Steps()[1:]))
+		length, isContainer := current.Reveal().Len()
+		return err == nil && current.Kind() == codec.KindMap && isContainer && length == 0
+	})
 	elidedNames := map[string]bool{}
 	for i, one := range findings {
 		if steps := one.Path.Steps(); len(steps) > 1 && steps[0].Key == "outputs" {
@@ -92,7 +102,6 @@ func (a *app) explain(f *input.File, r reference) referenceReport {
 		a.note("the outputs are secret as a whole, names included; --show-secrets lists them")
 		return report
 	}
-	sent := maps.Collect(codec.Value(tree.Node(outputs).Data()).Entries())
 	for _, name := range outputNames(sent, r.exported, report.Known) {
 		output := outputReport{Name: a.text(name)}
 		v, arrived := sent[name]
@@ -104,7 +113,7 @@ func (a *app) explain(f *input.File, r reference) referenceReport {
 			output.Node, output.Python, output.Go = predict(consumer.Node), predict(consumer.Python), predict(consumer.Go)
 		}
 		if r.exported != nil {
-			output.Producer = compareOutput(v, arrived, *r.exported, name)
+			output.Producer = compareOutput(forComparing(f, v, ""), arrived, *r.exported, name)
 		}
 		if !slices.Contains([]comparison{"", same, notComparable}, output.Producer) {
 			a.found()
@@ -147,10 +156,9 @@ func outputNames(sent map[string]codec.Value, exported *codec.Value, known bool)
 
 func (a *app) describeOutput(output *outputReport, name string, v codec.Value) {
 	output.Sent, output.Value = render.Shape(tree.Node(v)), new(a.plain(v))
-	for path, part := range v.Walk() {
-		if part.IsSecret() {
-			output.SecretPaths = append(output.SecretPaths, a.path(codec.Path{}.Key(name).Join(path)))
-		}
+	_, marks := v.RevealMarks()
+	for path := range marks.SecretPaths() {
+		output.SecretPaths = append(output.SecretPaths, a.path(codec.Path{}.Key(name).Join(path)))
 	}
 }
 
@@ -179,7 +187,7 @@ func compareOutput(sent codec.Value, arrived bool, exported codec.Value, name st
 		return removed
 	}
 	worst := same
-	for _, c := range codec.Diff(sent, current) {
+	for _, c := range diffAcrossForms(sent, current) {
 		before := tree.Node(c.Old).Data()
 		switch {
 		case before.Tag() == tree.Map && before.Len() == 0 && c.Old.IsSecret() && c.What&codec.SecrecyChanged == 0:

@@ -82,6 +82,9 @@ func (f *File) stateBags(wanted func(resourceref.URN) bool) iter.Seq2[Bag, error
 			if !f.headerComplete {
 				f.header.SecretsProvider = next.provider
 			}
+			if next.resource.Type == resourceref.StackReferenceType {
+				next.resource.Outputs = f.session.markBareSecrets(next.resource.Outputs, State)
+			}
 			if !yieldResource(next.resource, yield) {
 				return
 			}

@@ -29,7 +29,8 @@ func collectBags(form Form, root tree.Node) []Bag {
 		for _, e := range at(root, "resourcePlans").Entries() {
 			c.resourcePlan(e.Key(), e.Value)
 		}
-	default:
+	}
+	if c.bags == nil {
 		return []Bag{{Bag: lint.Bag{Value: codec.Value(root)}}}
 	}
 	return c.bags

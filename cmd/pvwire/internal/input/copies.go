@@ -26,10 +26,16 @@ func (f *File) LearnSecrets() error {
 	return nil
 }
 
-// LearnSecretsFor is a quick LearnSecrets, for printing one part of a resource. It
-// reads the whole file only if that shows its secrets, and derives the key only if
-// a secret of the same resource has the length of a string in that part.
+// LearnSecretsFor is LearnSecrets for printing one part of a resource. In a large
+// encrypted file it stays quick: it derives the key only if a secret of the same
+// resource has the length of a string in that part, and says so.
 func (f *File) LearnSecretsFor(part, resource codec.Value) error {
+	if part.IsSecret() || tree.Node(part).Data().Tag() < tree.String {
+		return nil
+	}
+	if f.hasPlaintext.Load() || f.source.size < largeFile {
+		return f.LearnSecrets()
+	}
 	lengths := map[int]bool{}
 	new(visit.Cursor).Walk(tree.Node(part), func(n tree.Node) bool {
 		if text, ok := n.CopyableText(); ok && !n.IsSecret() {
@@ -38,8 +44,8 @@ func (f *File) LearnSecretsFor(part, resource codec.Value) error {
 		}
 		return !n.IsSecret()
 	})
-	if f.hasPlaintext.Load() && !part.IsSecret() {
-		return f.LearnSecrets()
+	if _, err := f.session.Passphrases(); err == nil && f.Form == State && len(lengths) > 0 {
+		f.session.Warn("in a file this large, get masks only exact copies of the same resource's secrets; show masks all")
 	}
 	f.session.Secrets.Learn(resource)
 	new(visit.Cursor).Walk(tree.Node(resource), func(n tree.Node) bool {

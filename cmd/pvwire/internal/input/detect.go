@@ -13,6 +13,7 @@ import (
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/jsontree"
 	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/sig"
 )
 
 var errIsState = errors.New("this is a state file")
@@ -21,7 +22,7 @@ var errIsState = errors.New("this is a state file")
 // "deployment", so it looks for what no other file has.
 type stateSniffer struct {
 	*jsontree.Scanner
-	hasBody, hasVersion, hasOtherKeys bool
+	hasBody, hasVersion, hasManifest, hasOtherKeys bool
 }
 
 func isState(r io.Reader) bool {
@@ -43,7 +44,9 @@ func (s *stateSniffer) object(level int) error {
 			return errIsState
 		case key == "manifest" && level > 0 && next == '{':
 			return s.stateIfItHas("magic")
-		case key == "resources" && next == '[':
+		case key == "manifest":
+			s.hasManifest = true
+		case key == "resources" && next == '[' && (level > 0 || s.hasManifest):
 			return s.Array("", func() error { return s.stateIfItHas("urn") })
 		case key == "version" && level == 0:
 			s.hasVersion = next == '0'
@@ -59,13 +62,16 @@ func (s *stateSniffer) stateIfItHas(wanted string) error {
 		s.hasOtherKeys = true
 		return s.Skip()
 	}
-	return s.Object("", func(key []byte) error {
-		if string(key) == wanted {
-			return errIsState
-		}
-		s.hasOtherKeys = true
+	found, isEnvelope := false, false
+	err := s.Object("", func(key []byte) error {
+		found, isEnvelope = found || string(key) == wanted, isEnvelope || string(key) == sig.Key
 		return s.Skip()
 	})
+	if found && !isEnvelope {
+		return errIsState
+	}
+	s.hasOtherKeys = true
+	return err
 }
 
 // isProtobuf goes by the tags of an entry and of its value. JSON may start with the
@@ -93,7 +99,8 @@ func completeFragment(contents []byte) []byte {
 
 func parse(contents []byte, opts []codec.Option) (codec.Value, Form, error) {
 	if isProtobuf(contents) {
-		v, err := codec.DecodeBytes[codec.Value](structOfResponse(contents), codec.Lenient())
+		_, properties := SplitResponse(contents)
+		v, err := codec.DecodeBytes[codec.Value](properties, codec.Lenient())
 		return v, Protobuf, err
 	}
 	s, r := jsontree.ScanBytes(contents), jsontree.NewReader(jsontree.Either, len(contents), opts)
@@ -117,28 +124,30 @@ func parse(contents []byte, opts []codec.Option) (codec.Value, Form, error) {
 	return v, formOf(root), err
 }
 
-// structOfResponse returns the properties of a ReadResourceResponse, and any other
-// bytes as they are.
-func structOfResponse(wire []byte) []byte {
+// SplitResponse returns the URN and the properties of a ReadResourceResponse. Any
+// other protobuf has no URN, and is all properties.
+func SplitResponse(wire []byte) (urn string, properties []byte) {
 	urn, size := protowire.ConsumeString(wire[1:])
 	if size < 0 || !strings.HasPrefix(urn, "urn:pulumi:") || !bytes.HasPrefix(wire[1+size:], []byte{0x12}) {
-		return wire
+		return "", wire
 	}
 	if properties, size := protowire.ConsumeBytes(wire[2+size:]); size >= 0 {
-		return properties
+		return urn, properties
 	}
-	return wire
+	return "", wire
 }
 
 func formOf(root tree.Node) Form {
-	if items := root.Items(); len(items) > 0 {
-		return logForm(items[0])
+	for _, line := range root.Items() {
+		if form := logForm(line); form != Fragment {
+			return form
+		}
 	}
 	steps, _ := root.Field("steps")
 	switch {
 	case has(root, "resourcePlans"):
 		return Plan
-	case has(root, "changeSummary") || len(steps.Items()) > 0 && has(steps.Child(0), "op", "urn"):
+	case has(root, "changeSummary", "duration") || len(steps.Items()) > 0 && has(steps.Child(0), "op", "urn"):
 		return Preview
 	}
 	return Fragment

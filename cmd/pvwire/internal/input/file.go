@@ -138,11 +138,18 @@ func (f *File) load() error {
 	if f.Root, f.Form, err = parse(contents, f.options()); err != nil {
 		return err
 	}
-	if f.Form == GRPCLog {
-		f.Root = markUnwrappedSecrets(f.Root)
-	}
+	f.Root = f.session.markBareSecrets(f.Root, f.Form)
 	f.session.Secrets.Learn(f.Root)
 	return nil
+}
+
+// Whole returns Root, or reads it from the contents of a state file.
+func (f *File) Whole(contents []byte) (codec.Value, error) {
+	if f.Form != State {
+		return f.Root, nil
+	}
+	whole, _, err := parse(contents, append(f.options(), codec.MaxSize(settings.HighestMaxSize)))
+	return f.session.markBareSecrets(whole, State), err
 }
 
 func (f *File) options() []codec.Option {

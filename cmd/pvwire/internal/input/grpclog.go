@@ -32,17 +32,15 @@ var (
 
 func methodOf(line tree.Node) string { return path.Base(line.TextField("method")) }
 
-// logSecrets names the secrets that a gRPC log holds outside envelopes.
+// logSecrets names the provider settings that are secret.
 type logSecrets struct {
-	config map[string]bool
 	// settings is for all providers at once, which at worst hides too much.
 	settings map[string]bool
 }
 
-// markUnwrappedSecrets marks secret stack config and provider settings, wherever
-// the log has them bare.
-func markUnwrappedSecrets(log codec.Value) codec.Value {
-	found := logSecrets{map[string]bool{}, map[string]bool{}}
+// markSettings marks secret provider settings, wherever the log has them bare.
+func markSettings(log codec.Value) codec.Value {
+	found := logSecrets{map[string]bool{}}
 	for _, line := range tree.Node(log).Items() {
 		for _, key := range messageKeys {
 			found.note(line, at(line, key))
@@ -50,10 +48,10 @@ func markUnwrappedSecrets(log codec.Value) codec.Value {
 	}
 	return codec.Value(tree.MapChildren(tree.Node(log), func(_ int, line tree.Node) tree.Node {
 		return mapFields(line, func(key string, message tree.Node) tree.Node {
-			if !slices.Contains(messageKeys, key) {
+			if !slices.Contains(messageKeys, key) || !slices.Contains(settingsCalls, methodOf(line)) {
 				return message
 			}
-			return found.mark(message, slices.Contains(settingsCalls, methodOf(line)))
+			return found.mark(message)
 		})
 	}))
 }
@@ -61,7 +59,7 @@ func markUnwrappedSecrets(log codec.Value) codec.Value {
 func (s logSecrets) note(line, message tree.Node) {
 	for _, key := range at(message, "configSecretKeys").Items() {
 		name, _ := key.Text()
-		s.config[name], s.settings[settingName(name)] = true, true
+		s.settings[settingName(name)] = true
 	}
 	_, isProvider := resourceref.Type(at(line, "request").TextField("type")).ProviderPackage()
 	if !isProvider && !slices.Contains(settingsCalls, methodOf(line)) {
@@ -79,16 +77,12 @@ func (s logSecrets) note(line, message tree.Node) {
 // settingName is the key of aws:key or aws:config:key.
 func settingName(key string) string { return key[strings.LastIndex(key, ":")+1:] }
 
-func (s logSecrets) mark(message tree.Node, hasSettings bool) tree.Node {
+func (s logSecrets) mark(message tree.Node) tree.Node {
 	return mapFields(message, func(field string, bag tree.Node) tree.Node {
-		isSettings := hasSettings && (field == "variables" || slices.Contains(bagFields, field))
-		if !isSettings && field != "config" {
+		if field != "variables" && !slices.Contains(bagFields, field) {
 			return bag
 		}
-		return mapFields(bag, func(key string, value tree.Node) tree.Node {
-			secret := s.config[key] || isSettings && (s.settings[key] || s.settings[settingName(key)])
-			return tree.Wrap(value, tree.Marks{Secret: secret && !value.Has(tree.HasSecret)})
-		})
+		return markKeys(bag, func(key string) bool { return s.settings[key] || s.settings[settingName(key)] })
 	})
 }
 
@@ -100,7 +94,7 @@ func mapFields(n tree.Node, f func(key string, value tree.Node) tree.Node) tree.
 }
 
 func (c *bagCollector) grpcLog(log tree.Node) {
-	completed := map[[sha256.Size]byte]bool{}
+	completed, hasLosses := map[[sha256.Size]byte]bool{}, slices.ContainsFunc(log.Items(), lostItsMessage)
 	for _, line := range log.Items() {
 		if line.TextField("progress") == "response_completed" {
 			completed[fingerprint(line)] = true
@@ -121,6 +115,10 @@ func (c *bagCollector) grpcLog(log tree.Node) {
 				if side == Outputs || key == "response" && field != "inputs" {
 					role = lint.Properties
 				}
+				// What was lost may have filled a bag that now looks empty.
+				if hasLosses && at(line, key, field).Len() == 0 {
+					side = ""
+				}
 				c.add(urn, side, role, codec.Path{}.Index(i), line, key, field)
 			}
 		}
@@ -132,14 +130,18 @@ func fingerprint(line tree.Node) [sha256.Size]byte {
 	return sha256.Sum256(append(request, methodOf(line)...))
 }
 
+// lostItsMessage is true for a call that the engine could not write down.
+func lostItsMessage(line tree.Node) bool {
+	return has(line, "method", "progress") && slices.ContainsFunc(at(line, "errors").Items(), func(message tree.Node) bool {
+		text, _ := message.Text()
+		return strings.Contains(text, "google.protobuf.Value.number_value")
+	})
+}
+
 // LostMessages counts the calls of a gRPC log that the engine could not write down.
 func (f *File) LostMessages() (count int) {
 	for _, line := range tree.Node(f.Root).Items() {
-		lost := slices.ContainsFunc(at(line, "errors").Items(), func(message tree.Node) bool {
-			text, _ := message.Text()
-			return strings.Contains(text, "google.protobuf.Value.number_value")
-		})
-		if lost && f.Form == GRPCLog && has(line, "progress") {
+		if lostItsMessage(line) {
 			count++
 		}
 	}

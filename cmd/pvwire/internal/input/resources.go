@@ -33,6 +33,9 @@ func (r Resource) Value() codec.Value {
 // HasResources reports whether the file's values belong to resources.
 func (f *File) HasResources() bool { return f.Form != Fragment && f.Form != Protobuf }
 
+// PrintsMasks reports whether the form may have the text "[secret]" in place of a secret.
+func (f *File) PrintsMasks() bool { return f.Form == Fragment || f.Form == Preview }
+
 // Resources groups a file's bags by resource, in order of first appearance.
 func (f *File) Resources(bags iter.Seq2[Bag, error]) ([]Resource, error) {
 	type identity struct {

@@ -3,9 +3,12 @@
 package mask
 
 import (
+	"encoding/json"
+	"net/url"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/jsontree"
@@ -18,35 +21,64 @@ import (
 type Set struct {
 	// added waits to be indexed, which a run that prints nothing never needs.
 	added []string
-	texts map[string]bool
-	// lengths holds, for the first bytes of each text, the lengths to try, longest last.
-	lengths map[[tree.MinCopyLength]byte][]int
+	// sorted holds every spelling of every text, and starts their first bytes.
+	sorted []string
+	starts map[string]bool
 }
 
 // Add notes one secret text.
 func (s *Set) Add(text string) {
-	if len(text) >= tree.MinCopyLength && !s.texts[text] {
+	if len(text) >= tree.MinCopyLength && text != secret.Mask {
 		s.added = append(s.added, strings.Clone(text))
 	}
 }
 
 func (s *Set) index() {
-	if s.texts == nil {
-		s.texts, s.lengths = map[string]bool{}, map[[tree.MinCopyLength]byte][]int{}
+	if s.starts == nil {
+		s.starts = map[string]bool{}
 	}
+	known := len(s.sorted)
 	for _, text := range s.added {
-		start := startOf(text)
-		if at, found := slices.BinarySearch(s.lengths[start], len(text)); !found {
-			s.lengths[start] = slices.Insert(s.lengths[start], at, len(text))
+		if _, found := slices.BinarySearch(s.sorted[:known], text); found {
+			continue
 		}
-		s.texts[text] = true
+		for _, spelling := range spellings(text) {
+			s.sorted, s.starts[spelling[:tree.MinCopyLength]] = append(s.sorted, spelling), true
+		}
 	}
-	s.added = nil
+	if s.added = nil; len(s.sorted) > known {
+		slices.Sort(s.sorted)
+		s.sorted = slices.Compact(s.sorted)
+	}
 }
 
-func startOf(text string) (start [tree.MinCopyLength]byte) {
-	copy(start[:], text)
-	return start
+// spellings returns text as it is, and as it stands in JSON text and in URLs.
+func spellings(text string) []string {
+	inGoJSON, _ := json.Marshal(text) // A string always marshals.
+	inJSON, _ := jsontext.AppendQuote(nil, text)
+	return slices.Compact([]string{
+		text, string(inGoJSON[1 : len(inGoJSON)-1]), string(inJSON[1 : len(inJSON)-1]), url.QueryEscape(text), url.PathEscape(text),
+	})
+}
+
+// longestAt returns the length of the longest secret that text starts with, or 0.
+func (s *Set) longestAt(text string) int {
+	for s.starts[text[:min(len(text), tree.MinCopyLength)]] {
+		at, found := slices.BinarySearch(s.sorted, text)
+		if found {
+			return len(text)
+		}
+		if at == 0 {
+			break
+		}
+		// Any secret that text starts with is also a start of the one just before it.
+		before, shared := s.sorted[at-1], 0
+		for shared < len(before) && before[shared] == text[shared] {
+			shared++
+		}
+		text = text[:shared]
+	}
+	return 0
 }
 
 // Learn notes each string that is directly wrapped as a secret. A string that is
@@ -58,6 +90,10 @@ func (s *Set) learn(n tree.Node, inStrings bool) {
 	if isText && n.IsSecret() {
 		s.Add(text)
 	}
+	if n.IsSecret() && n.Data().Tag() == tree.Asset && !n.Data().LacksSource() {
+		s.Add(n.Data().TextField("text"))
+		s.Add(n.Data().TextField("hash"))
+	}
 	if isText && inStrings && HoldsEnvelope(text) {
 		if inner, err := jsontree.Decode([]byte(text), jsontree.Either, []codec.Option{codec.Lenient()}); err == nil {
 			s.learn(tree.Node(inner), false)
@@ -66,6 +102,17 @@ func (s *Set) learn(n tree.Node, inStrings bool) {
 	if data := n.Data(); data.Tag() >= tree.List {
 		for i := range data.Len() {
 			s.learn(data.Child(i), inStrings)
+		}
+	}
+}
+
+// AddConfig notes secret config, and if that is JSON text, each string in it.
+func (s *Set) AddConfig(text string) {
+	s.Add(text)
+	if v, err := jsontree.Decode([]byte(text), jsontree.RPC, nil); err == nil {
+		for _, part := range v.Walk() {
+			leaf, _ := part.AsString()
+			s.Add(leaf)
 		}
 	}
 }
@@ -94,78 +141,16 @@ func (s *Set) Text(text string) string {
 	s.index()
 	var masked strings.Builder
 	done := 0
-	for at := 0; len(s.texts) > 0 && at+tree.MinCopyLength <= len(text); at++ {
-		for _, length := range slices.Backward(s.lengths[startOf(text[at:])]) {
-			if end := at + length; end <= len(text) && end > done && s.texts[text[at:end]] {
-				if at >= done {
-					masked.WriteString(text[done:at] + secret.Mask)
-				}
-				done = end
-				break
+	for at := 0; len(s.sorted) > 0 && at+tree.MinCopyLength <= len(text); at++ {
+		if length := s.longestAt(text[at:]); length > 0 && at+length > done {
+			if at >= done {
+				masked.WriteString(text[done:at] + secret.Mask)
 			}
+			done = at + length
 		}
 	}
 	if done == 0 {
 		return text
 	}
 	return masked.String() + text[done:]
-}
-
-// Value applies Text to every string and key of a value that is not in a secret.
-// If there is nothing to mask, the result is the same node.
-func (s *Set) Value(n tree.Node) tree.Node {
-	if text, ok := n.Text(); ok {
-		if masked := s.Text(text); masked != text {
-			return tree.NewString(masked)
-		}
-		return n
-	}
-	if n.IsSecret() || n.Tag() < tree.List {
-		return n
-	}
-	masked := tree.Rebuild(n, func(i int, child tree.Node) (tree.Node, bool) {
-		if n.Tag() > tree.Map && n.Entries()[i].Key() == sig.Key {
-			return child, false
-		}
-		return s.Value(child), false
-	})
-	switch {
-	case n.Tag() == tree.Map:
-		return s.keys(masked)
-	case !masked.Same(n) && (n.Tag() == tree.Asset || n.Tag() == tree.Archive):
-		// The hash of contents that hold a secret would confirm a guess at it.
-		return tree.Rebuild(masked, func(i int, field tree.Node) (tree.Node, bool) { return field, masked.Entries()[i].Key() == "hash" })
-	}
-	return masked
-}
-
-func (s *Set) keys(n tree.Node) tree.Node {
-	if !slices.ContainsFunc(n.Entries(), func(e tree.Entry) bool { return s.Text(e.Key()) != e.Key() }) {
-		return n
-	}
-	entries := slices.Clone(n.Entries())
-	for i, e := range entries {
-		entries[i] = tree.NewEntry(s.Key(e.Key(), i), e.Value)
-	}
-	return tree.NewMap(entries...)
-}
-
-// Key is Text for the i-th key of a map. A masked key gets that number, to stay unique.
-func (s *Set) Key(key string, i int) string {
-	if masked := s.Text(key); masked != key {
-		return strings.ToValidUTF8(masked, "?") + "#" + strconv.Itoa(i+1)
-	}
-	return key
-}
-
-// Path applies Text to each key of a path.
-func (s *Set) Path(path codec.Path) (masked codec.Path) {
-	for _, step := range path.Steps() {
-		if step.Kind == codec.StepIndex {
-			masked = masked.Index(step.Index)
-		} else {
-			masked = masked.Key(s.Text(step.Key))
-		}
-	}
-	return masked
 }

@@ -14,20 +14,20 @@ import (
 
 var readOptions = []codec.Option{codec.Lenient(), pvjson.OnLoss(func(*codec.Error) {})}
 
-func (r *redactor) json() ([]byte, error) {
-	text, err := r.file.Contents()
+func (r *redactor) json(text []byte) ([]byte, error) {
+	whole, err := r.file.Whole(text)
 	if err != nil {
 		return nil, err
 	}
 	// The first scan is for the secrets outside property bags, whose copies the second masks.
-	spans, err := r.scan(text)
+	spans, err := r.scan(text, tree.Node(whole))
 	if err != nil {
 		return nil, err
 	}
 	for _, s := range spans {
 		r.learn(s, text[s.start:s.end])
 	}
-	if spans, err = r.scan(text); err != nil {
+	if spans, err = r.scan(text, tree.Node(whole)); err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
@@ -51,7 +51,7 @@ func (r *redactor) learn(s span, original []byte) {
 		r.Secrets++
 		if key, err := r.file.Key(); err == nil {
 			if plaintext, err := key.Decrypt(s.replacement); err == nil {
-				r.secrets.Add(string(plaintext))
+				r.secrets.AddConfig(string(plaintext))
 				return
 			}
 		}

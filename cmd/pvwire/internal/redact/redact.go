@@ -3,6 +3,8 @@
 package redact
 
 import (
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/input"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/mask"
 	"github.com/pvwire/pvwire/codec"
@@ -39,13 +41,25 @@ func File(f *input.File, secrets *mask.Set) ([]byte, Report, error) {
 		}
 	}
 	r := redactor{file: f, secrets: secrets}
-	var redacted []byte
-	var err error
-	if f.Form == input.Protobuf {
-		redacted, err = codec.EncodeBytes(codec.Value(r.value(tree.Node(f.Root))))
-	} else {
-		redacted, err = r.json()
+	contents, err := f.Contents()
+	if err != nil {
+		return nil, Report{}, f.Explain(err)
 	}
+	rewrite := r.json
+	if f.Form == input.Protobuf {
+		rewrite = r.protobuf
+	}
+	redacted, err := rewrite(contents)
 	r.fail(err)
 	return redacted, r.Report, f.Explain(r.err)
+}
+
+func (r *redactor) protobuf(wire []byte) ([]byte, error) {
+	properties, err := codec.EncodeBytes(codec.Value(r.value(tree.Node(r.file.Root))))
+	urn, _ := input.SplitResponse(wire)
+	if urn == "" {
+		return properties, err
+	}
+	response := protowire.AppendString(protowire.AppendTag(nil, 1, protowire.BytesType), r.secrets.Text(urn))
+	return protowire.AppendBytes(protowire.AppendTag(response, 2, protowire.BytesType), properties), err
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/input"
 	"github.com/pvwire/pvwire/internal/jsontree"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/sig"
@@ -52,16 +51,16 @@ type place struct {
 	inConfig, inProvider bool
 }
 
-func (r *redactor) scan(text []byte) ([]span, error) {
+func (r *redactor) scan(text []byte, whole tree.Node) ([]span, error) {
 	s := scanner{Scanner: jsontree.ScanBytes(text), redactor: r, text: text}
-	root := tree.Node(r.file.Root)
-	isLines := r.file.Form == input.GRPCLog && s.Peek() != '['
+	first := jsontree.ScanBytes(text)
+	_ = first.Skip() // The text has been read before.
+	isLines, _ := first.More()
+	isLines = isLines || whole.Tag() == tree.List && s.Peek() != '['
 	for line, more := 0, true; more; line++ {
-		at := place{}
+		at := place{known: whole}
 		if isLines {
-			at.known = root.Child(line)
-		} else if r.file.Form == input.GRPCLog {
-			at.known = root
+			at.known = whole.Child(line)
 		}
 		err := s.value(at)
 		if err == nil {

@@ -131,9 +131,11 @@ func (r *Values) data(n tree.Node) (label string, parts tree.Node) {
 		if n.Len() > 0 {
 			return r.Paint(Faint, KindName(n)), n
 		}
-	case tree.Asset, tree.Archive:
-		parts, _ = n.Field("assets")
+	case tree.Asset:
 		return r.envelope(n, "text", "path", "uri", "hash"), parts
+	case tree.Archive:
+		parts, _ = n.Field("assets")
+		return r.envelope(n, "path", "uri", "hash"), parts
 	case tree.Ref:
 		return r.envelope(n, "urn", "id", "packageVersion"), parts
 	case tree.Malformed, tree.Sealed:
@@ -160,7 +162,7 @@ func (r *Values) envelope(n tree.Node, keys ...string) string {
 	}
 	members, _ := n.Field("assets")
 	switch {
-	case n.Tag() == tree.Ref || len(members.Entries()) > 0:
+	case n.Tag() == tree.Ref || n.Tag() == tree.Archive && members.Len() > 0:
 	case n.Member().Source() == asset.HashOnly:
 		fields = append(fields, "contents left out")
 	case n.Tag() == tree.Archive && n.Member().Source() == asset.Inline, n.LacksSource():
