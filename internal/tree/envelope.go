@@ -3,6 +3,7 @@ package tree
 import (
 	"encoding/base64"
 	"errors"
+	"slices"
 
 	"github.com/pvwire/pvwire/sig"
 )
@@ -152,9 +153,9 @@ func isTextList(n Node) bool {
 }
 
 func checkTextFields(n Node, what string, names ...string) string {
-	for _, name := range names {
-		if value, ok := n.Field(name); ok && !isText(value) {
-			return `the "` + name + `" of ` + what + " is not a string" + cureFor(value)
+	for _, e := range n.Entries() {
+		if !isText(e.Value) && slices.Contains(names, e.Key()) {
+			return `the "` + e.Key() + `" of ` + what + " is not a string" + cureFor(e.Value)
 		}
 	}
 	return ""

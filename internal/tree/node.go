@@ -4,6 +4,7 @@
 package tree
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"unsafe"
@@ -167,3 +168,8 @@ func (n Node) BodySize() uint64 { return (*Node)(n.ptr).word }
 
 // Reason says what is wrong with a Malformed node.
 func (n Node) Reason() *Reason { return (*Reason)((*Node)(n.ptr).ptr) }
+
+// load64 reads eight bytes of s, little-endian. The caller has checked that they are there.
+func load64(s string, at int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), at))[:])
+}

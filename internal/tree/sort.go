@@ -5,8 +5,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-
-	"github.com/pvwire/pvwire/sig"
 )
 
 // sorter orders a map's entries. Comparing strings is what sorting would spend
@@ -74,7 +72,7 @@ const MaxFewKeys = 8
 // Add adds the i-th key.
 func (f *FewKeys) Add(i int, key string) {
 	word := piece(key)
-	if (len(key) > 8 || word&highBits != 0) && key != sig.Key && !ValidUTF8(key) {
+	if (len(key) > 8 || word&highBits != 0) && !ValidUTF8(key) {
 		f.NotUTF8 = true
 	}
 	word = word&^fewIndexMask | uint64(i)
@@ -171,7 +169,7 @@ func piece(key string) uint64 {
 	var word uint64
 	switch n := len(key); {
 	case n >= 8:
-		word = load64(key)
+		word = load64(key, 0)
 	case n >= 4:
 		word = uint64(load32(key)) | uint64(load32(key[n-4:]))<<(8*(n-4)&63)
 	case n > 0:

@@ -62,12 +62,15 @@ func rereadable(stream io.Reader, atStart bool) (*source, error) {
 	}
 	// A pipe may hold secrets in the clear, so it waits in memory, not on disk.
 	var held bytes.Buffer
-	packer := s2.NewWriter(&held, s2.WriterConcurrency(1))
+	packer := s2.NewWriter(&held, s2.WriterConcurrency(1), s2.WriterBlockSize(bufferSize))
 	size, err := copyLimited(packer, stream)
 	if err == nil {
 		err = packer.Close()
 	}
-	return &source{size: size, raw: func() io.Reader { return s2.NewReader(bytes.NewReader(held.Bytes())) }}, err
+	unpack := func() io.Reader {
+		return s2.NewReader(bytes.NewReader(held.Bytes()), s2.ReaderMaxBlockSize(bufferSize))
+	}
+	return &source{size: size, raw: unpack}, err
 }
 
 func copyLimited(w io.Writer, r io.Reader) (int64, error) {

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/pvwire/pvwire/internal/jsontree"
@@ -117,7 +118,7 @@ func (s *scanner) object(at place) (isEnvelope bool, err error) {
 	err = s.Object("", func(rawKey []byte) error {
 		key := string(rawKey)
 		isEnvelope = isEnvelope || key == sig.Key
-		if masked := s.secrets.Key(key, i); masked != key && !isStructural(key) {
+		if masked := s.secrets.Key(key, i); masked != key && !slices.Contains(structuralKeys, key) {
 			keyStart += bytes.IndexByte(s.text[keyStart:], '"')
 			s.spans = append(s.spans, span{keyStart, s.Offset(), spanText, masked})
 		}
@@ -129,10 +130,10 @@ func (s *scanner) object(at place) (isEnvelope bool, err error) {
 	return isEnvelope, err
 }
 
-// isStructural keeps a file readable even if one of its secrets is such a word.
-func isStructural(key string) bool {
-	return strings.Contains(" deployment checkpoint resources manifest secrets_providers external provider metadata dependencies "+
-		"properties response progress sequence timestamp secretOutputNames resourcePlans ", " "+key+" ")
+// structuralKeys stay, so that a file is readable even if one of its secrets is such a word.
+var structuralKeys = []string{
+	"checkpoint", "dependencies", "deployment", "external", "manifest", "metadata", "progress", "properties", "provider",
+	"resourcePlans", "resources", "response", "secretOutputNames", "secrets_providers", "sequence", "timestamp",
 }
 
 func (s *scanner) string(at place, start int) error {

@@ -115,11 +115,11 @@ func Table(indent string, rows [][]string) string {
 	}
 	var b strings.Builder
 	for _, row := range rows {
-		line := indent
+		cells := make([]string, len(row))
 		for i, cell := range row {
-			line += Pad(cell, widths[i]) + "  "
+			cells[i] = Pad(cell, widths[i])
 		}
-		b.WriteString(strings.TrimRight(line, " ") + "\n")
+		b.WriteString(strings.TrimRight(indent+strings.Join(cells, "  "), " ") + "\n")
 	}
 	return b.String()
 }
