@@ -79,9 +79,21 @@ func (s *source) errorAt(offset int64, cause error, problem string) error {
 	return &codec.Error{Err: cause, Detail: fmt.Sprintf("%s at line %d, column %d", problem, lines+1, offset-lineStart+1)}
 }
 
+// from returns enough of the text at an offset to name a fault, wherever the last
+// read happened to end.
+func (s *source) from(offset int64) []byte {
+	if s.reader != nil {
+		var more [8]byte
+		n, _ := io.ReadFull(s.reader, more[:]) // Less will do.
+		s.window = append(s.window, more[:n]...)
+	}
+	return s.window[min(max(offset, s.start), s.end())-s.start:]
+}
+
 // wrapping names what the caller forgot to take off the text, if anything.
 func (s *source) wrapping() string {
-	switch starts := func(magic string) bool { return bytes.HasPrefix(s.window, []byte(magic)) }; {
+	text := s.from(0)
+	switch starts := func(magic string) bool { return bytes.HasPrefix(text, []byte(magic)) }; {
 	case starts("\xef\xbb\xbf"):
 		return "starts with a byte order mark"
 	case starts("\xff\xfe"), starts("\xfe\xff"):
@@ -101,7 +113,7 @@ var slips = []struct{ start, name string }{
 
 // slip names the fault at an offset, if it is a common one.
 func (s *source) slip(offset int64) string {
-	rest := s.window[min(max(offset, s.start), s.end())-s.start:]
+	rest := s.from(offset)
 	for _, slip := range slips {
 		if bytes.HasPrefix(rest, []byte(slip.start)) {
 			return ": " + slip.name
