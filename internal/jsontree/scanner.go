@@ -58,6 +58,10 @@ var byteScanners = sync.Pool{New: func() any { return &Scanner{dec: new(jsontext
 
 // release gives back a Scanner from ScanBytes, with nothing of the text left in it.
 func (s *Scanner) release() {
+	// A decoder that stopped inside a value may have copied keys.
+	if s.dec.StackDepth() > 0 {
+		return
+	}
 	s.reset(nil)
 	s.unquoted = nil
 	byteScanners.Put(s)

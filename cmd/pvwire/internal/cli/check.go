@@ -63,7 +63,7 @@ func (a *app) check(names []string) error {
 }
 
 func (a *app) checkFile(name string) ([]finding, error) {
-	f, err := a.session.Open(name)
+	f, err := a.opener.Open(name)
 	if err != nil {
 		return nil, err
 	}

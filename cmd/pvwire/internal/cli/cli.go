@@ -30,7 +30,7 @@ type app struct {
 	stderr io.Writer
 	render.Values
 	diagnostics diagnostics
-	session     input.Session
+	opener      input.Opener
 
 	output   string
 	resource string
@@ -41,8 +41,8 @@ type app struct {
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdout: bufio.NewWriter(stdout), stderr: stderr}
 	a.Terminal, a.diagnostics.terminal = render.TerminalOf(stdout), render.TerminalOf(stderr)
-	a.session = input.Session{Stdin: stdin, Passphrases: onePassphrase, Warn: a.warn, Progress: a.progress, Started: time.Now()}
-	defer a.session.Close()
+	a.opener = input.Opener{Stdin: stdin, Passphrases: onePassphrase, Warn: a.warn, Progress: a.progress, Started: time.Now()}
+	defer a.opener.Close()
 
 	root := a.root()
 	root.SetArgs(append([]string{}, args...))
@@ -88,7 +88,7 @@ and 2 if the job could not be done.`,
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.ShowSecrets, "show-secrets", false, "print secrets in the clear")
 	flags.StringVarP(&a.output, "output", "o", "text", "text, or json for scripts")
-	flags.StringVar(&a.session.SecretsFrom, "secrets-from", "", "take the salt from this export or Pulumi.<stack>.yaml, as a plan needs")
+	flags.StringVar(&a.opener.SecretsFrom, "secrets-from", "", "take the salt from this export or Pulumi.<stack>.yaml, as a plan needs")
 	flags.BoolVar(&a.Full, "full", false, "do not cut long text")
 	completeWith(root, "output", "text", "json")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -90,7 +90,7 @@ func (a *app) convertible(t target, form string) (codec.Value, error) {
 		}
 		return t.part, t.file.Explain(at(where, errors.New("this secret would be written in the clear"+cure)))
 	}
-	if !a.session.Secrets.Value(n).Same(n) {
+	if !a.opener.Secrets.Value(n).Same(n) {
 		return t.part, t.file.Explain(errors.New("plain text repeats a secret or holds an envelope, and would be written in the clear" + cure))
 	}
 	return t.part, nil

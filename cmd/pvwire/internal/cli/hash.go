@@ -43,7 +43,7 @@ func (a *app) hashOf(path string, archive bool) (string, error) {
 	case path == "-":
 		// An asset and an archive file alike are hashed by their own bytes.
 		sum := sha256.New()
-		_, err := io.Copy(sum, a.session.Stdin)
+		_, err := io.Copy(sum, a.opener.Stdin)
 		return hex.EncodeToString(sum.Sum(nil)), err
 	case archive:
 		return loader.Hash(asset.ArchiveFromPath(path))

@@ -74,21 +74,21 @@ func (a *app) text(fromFile string) string {
 	if a.ShowSecrets {
 		return fromFile
 	}
-	return a.session.Secrets.Text(fromFile)
+	return a.opener.Secrets.Text(fromFile)
 }
 
 func (a *app) path(path codec.Path) string {
 	if a.ShowSecrets {
 		return path.String()
 	}
-	return a.session.Secrets.Path(path).String()
+	return a.opener.Secrets.Path(path).String()
 }
 
 func (a *app) value(v codec.Value) codec.Value {
 	if a.ShowSecrets {
 		return v
 	}
-	return codec.Value(a.session.Secrets.Value(tree.Node(v)))
+	return codec.Value(a.opener.Secrets.Value(tree.Node(v)))
 }
 
 // plain is value for JSON, where a secret is shown by revealing it.

@@ -36,11 +36,11 @@ func bothPassphrases() ([]string, error) {
 // openPair opens two files that may have different passphrases. If the passphrases
 // open one of them, the other may stay sealed.
 func (a *app) openPair(names []string) (files [2]*input.File, err error) {
-	a.session.Passphrases = bothPassphrases
+	a.opener.Passphrases = bothPassphrases
 	var keyErrs [2]error
 	opened := false
 	for i, name := range names {
-		if files[i], err = a.session.Open(name); err != nil {
+		if files[i], err = a.opener.Open(name); err != nil {
 			return files, err
 		}
 		sealed, err := firstSealed(files[i])

@@ -30,11 +30,11 @@ func (a *app) redact(args []string) error {
 	if a.ShowSecrets {
 		return errors.New("redact does not take --show-secrets")
 	}
-	f, err := a.session.Open(args[0])
+	f, err := a.opener.Open(args[0])
 	if err != nil {
 		return err
 	}
-	redacted, report, err := redact.File(f, &a.session.Secrets)
+	redacted, report, err := redact.File(f, &a.opener.Secrets)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (a *app) stackref(args []string) error {
 	if len(args) == 2 {
 		files, err = a.openPair(args)
 	} else {
-		files[0], err = a.session.Open(args[0])
+		files[0], err = a.opener.Open(args[0])
 	}
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func (a *app) locate(args []string) (t target, err error) {
 	if slices.ContainsFunc(t.path.Steps(), func(s codec.Step) bool { return s.Kind == codec.StepWildcard }) {
 		return t, errors.New(`PATH names one value, so it cannot have a wildcard; the key * is written ["*"]`)
 	}
-	if t.file, err = a.session.Open(args[0]); err != nil {
+	if t.file, err = a.opener.Open(args[0]); err != nil {
 		return t, err
 	}
 	if t.whole, err = a.startOfPaths(t.file); err != nil {

@@ -83,14 +83,14 @@ func (f *File) stateBags(wanted func(resourceref.URN) bool) iter.Seq2[Bag, error
 				f.header.SecretsProvider = next.provider
 			}
 			if next.resource.Type == resourceref.StackReferenceType {
-				next.resource.Outputs = f.session.markBareSecrets(next.resource.Outputs, State)
+				next.resource.Outputs = f.opener.markBareSecrets(next.resource.Outputs, State)
 			}
 			if !yieldResource(next.resource, yield) {
 				return
 			}
 		}
 		if unfamiliar := reader.Header().UnfamiliarFeatures(); len(unfamiliar) > 0 && !f.headerComplete {
-			f.session.Warn(fmt.Sprintf("%s uses features that pvwire does not know: %q; its values were read all the same", f.Name, unfamiliar))
+			f.opener.Warn(fmt.Sprintf("%s uses features that pvwire does not know: %q; its values were read all the same", f.Name, unfamiliar))
 		}
 		f.header, f.headerComplete = reader.Header(), true
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // markBareSecrets marks the values that a file calls secret without an envelope.
-func (s *Session) markBareSecrets(root codec.Value, form Form) codec.Value {
+func (s *Opener) markBareSecrets(root codec.Value, form Form) codec.Value {
 	if form == GRPCLog {
 		root = markSettings(root)
 	}
@@ -16,7 +16,7 @@ func (s *Session) markBareSecrets(root codec.Value, form Form) codec.Value {
 
 // markListed goes by the lists of names that stand beside stack config and beside a
 // stack reference's outputs, wherever those are.
-func (s *Session) markListed(n tree.Node) tree.Node {
+func (s *Opener) markListed(n tree.Node) tree.Node {
 	if n.Tag() != tree.List && n.Tag() != tree.Map {
 		return n
 	}

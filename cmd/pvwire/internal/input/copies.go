@@ -13,7 +13,7 @@ import (
 	"github.com/pvwire/pvwire/internal/visit"
 )
 
-// LearnSecrets goes through the whole file, so that the session knows every secret
+// LearnSecrets goes through the whole file, so that the opener knows every secret
 // that can be opened and can mask its copies. A key that does not fit is no error
 // here, because plain values need none.
 func (f *File) LearnSecrets() error {
@@ -44,10 +44,10 @@ func (f *File) LearnSecretsFor(part, resource codec.Value) error {
 		}
 		return !n.IsSecret()
 	})
-	if _, err := f.session.Passphrases(); err == nil && f.Form == State && len(lengths) > 0 {
-		f.session.Warn("in a file this large, get masks only exact copies of the same resource's secrets; show masks all")
+	if _, err := f.opener.Passphrases(); err == nil && f.Form == State && len(lengths) > 0 {
+		f.opener.Warn("in a file this large, get masks only exact copies of the same resource's secrets; show masks all")
 	}
-	f.session.Secrets.Learn(resource)
+	f.opener.Secrets.Learn(resource)
 	new(visit.Cursor).Walk(tree.Node(resource), func(n tree.Node) bool {
 		if n.Tag() == tree.Sealed && lengths[plaintextLength(n.TextField("ciphertext"))] {
 			_, _ = f.Unseal(codec.Value(n))

@@ -34,8 +34,8 @@ const (
 	Fragment Form = "plain JSON"
 )
 
-// Session is what the files of one run share.
-type Session struct {
+// Opener opens the files of one run, and holds what they share.
+type Opener struct {
 	Stdin io.Reader
 	// Passphrases returns those to try, and is called only when one is needed.
 	Passphrases func() ([]string, error)
@@ -56,7 +56,7 @@ type Session struct {
 }
 
 // Close closes the files that were opened.
-func (s *Session) Close() {
+func (s *Opener) Close() {
 	for _, file := range s.files {
 		file.Close()
 	}
@@ -72,8 +72,8 @@ type File struct {
 	// Rounded is the first number that was read inexactly, or nil.
 	Rounded atomic.Pointer[codec.Error]
 
-	session *Session
-	source  *source
+	opener *Opener
+	source *source
 	// header is that of a state file, as far as it has been read.
 	header         state.Header
 	headerComplete bool
@@ -84,8 +84,8 @@ type File struct {
 }
 
 // Open finds the form of a file, where "-" is standard input.
-func (s *Session) Open(name string) (*File, error) {
-	f := &File{Name: name, session: s}
+func (s *Opener) Open(name string) (*File, error) {
+	f := &File{Name: name, opener: s}
 	if name == "-" {
 		f.Name = "standard input"
 	}
@@ -138,8 +138,8 @@ func (f *File) load() error {
 	if f.Root, f.Form, err = parse(contents, f.options()); err != nil {
 		return err
 	}
-	f.Root = f.session.markBareSecrets(f.Root, f.Form)
-	f.session.Secrets.Learn(f.Root)
+	f.Root = f.opener.markBareSecrets(f.Root, f.Form)
+	f.opener.Secrets.Learn(f.Root)
 	return nil
 }
 
@@ -149,7 +149,7 @@ func (f *File) Whole(contents []byte) (codec.Value, error) {
 		return f.Root, nil
 	}
 	whole, _, err := parse(contents, append(f.options(), codec.MaxSize(settings.HighestMaxSize)))
-	return f.session.markBareSecrets(whole, State), err
+	return f.opener.markBareSecrets(whole, State), err
 }
 
 func (f *File) options() []codec.Option {

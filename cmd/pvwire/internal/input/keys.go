@@ -29,7 +29,7 @@ type unlocked struct {
 }
 
 // Unseal opens the secrets in a part of the file if there is a key, and tells the
-// session of them. A wrong passphrase is an error, and having none is not.
+// opener of them. A wrong passphrase is an error, and having none is not.
 func (f *File) Unseal(v codec.Value) (opened codec.Value, err error) {
 	if opened = v; !f.lacksKey {
 		opened, err = f.MustUnseal(v)
@@ -39,7 +39,7 @@ func (f *File) Unseal(v codec.Value) (opened codec.Value, err error) {
 		opened, err = v, nil
 	}
 	if f.Form == State || tree.Node(v).Has(tree.HasSealed) {
-		f.session.Secrets.Learn(opened)
+		f.opener.Secrets.Learn(opened)
 	}
 	return opened, err
 }
@@ -113,7 +113,7 @@ func (f *File) Key() (*passphrase.Key, error) {
 	case provider.Salt == "":
 		return nil, errNoSalt
 	}
-	s := f.session
+	s := f.opener
 	outcome, done := s.keys[provider.Salt]
 	if !done {
 		if s.keys == nil {
@@ -125,7 +125,7 @@ func (f *File) Key() (*passphrase.Key, error) {
 	return outcome.key, outcome.err
 }
 
-func (s *Session) unlock(salt string) (*passphrase.Key, error) {
+func (s *Opener) unlock(salt string) (*passphrase.Key, error) {
 	candidates, err := s.Passphrases()
 	switch {
 	case errors.Is(err, passphrase.ErrNotSet):
@@ -148,10 +148,10 @@ func (f *File) secretsProvider() (state.SecretsProvider, error) {
 			return state.SecretsProvider{}, err
 		}
 	}
-	if f.header.SecretsProvider.Type == "" && f.session.SecretsFrom != "" {
-		provider, err := f.session.providerFrom(f.session.SecretsFrom)
+	if f.header.SecretsProvider.Type == "" && f.opener.SecretsFrom != "" {
+		provider, err := f.opener.providerFrom(f.opener.SecretsFrom)
 		if err != nil {
-			return provider, fileError{fmt.Errorf("--secrets-from %s: %w", f.session.SecretsFrom, err)}
+			return provider, fileError{fmt.Errorf("--secrets-from %s: %w", f.opener.SecretsFrom, err)}
 		}
 		f.header.SecretsProvider = provider
 	}
@@ -159,8 +159,8 @@ func (f *File) secretsProvider() (state.SecretsProvider, error) {
 }
 
 // providerFrom reads the salt in an export, or in a stack's settings.
-func (s *Session) providerFrom(name string) (provider state.SecretsProvider, err error) {
-	f := &File{Name: name, session: s}
+func (s *Opener) providerFrom(name string) (provider state.SecretsProvider, err error) {
+	f := &File{Name: name, opener: s}
 	if f.source, err = s.openSource(name); err != nil {
 		return provider, err
 	}

@@ -19,7 +19,7 @@ type progress struct {
 }
 
 func (f *File) watch(r io.Reader) io.Reader {
-	if f.session.Progress == nil || f.source.size < largeFile && f.source.decompress == nil {
+	if f.opener.Progress == nil || f.source.size < largeFile && f.source.decompress == nil {
 		return r
 	}
 	return &progress{Reader: r, file: f}
@@ -28,10 +28,10 @@ func (f *File) watch(r io.Reader) io.Reader {
 func (p *progress) Read(b []byte) (int, error) {
 	n, err := p.Reader.Read(b)
 	p.read += int64(n)
-	if p.read > bufferSize && time.Since(p.file.session.Started) > slowAfter {
-		p.file.session.progressLock.Lock()
-		defer p.file.session.progressLock.Unlock()
-		p.file.session.Progress(p.file.Name, int(100*p.read/p.file.source.size))
+	if p.read > bufferSize && time.Since(p.file.opener.Started) > slowAfter {
+		p.file.opener.progressLock.Lock()
+		defer p.file.opener.progressLock.Unlock()
+		p.file.opener.Progress(p.file.Name, int(100*p.read/p.file.source.size))
 	}
 	return n, err
 }

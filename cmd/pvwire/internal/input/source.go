@@ -29,7 +29,7 @@ type source struct {
 
 const bufferSize = 64 << 10
 
-func (s *Session) openSource(name string) (*source, error) {
+func (s *Opener) openSource(name string) (*source, error) {
 	stream := s.Stdin
 	if name != "-" {
 		file, err := os.Open(name)

@@ -33,7 +33,7 @@ func (r *redactor) fail(err error) {
 	}
 }
 
-// File returns the redacted contents of a file, uncompressed. secrets is its session's.
+// File returns the redacted contents of a file, uncompressed. secrets is its opener's.
 func File(f *input.File, secrets *mask.Set) ([]byte, Report, error) {
 	for _, err := range f.OpenBags() {
 		if err != nil {
