@@ -192,7 +192,7 @@ func TestNothingPrintsASecret(t *testing.T) {
 }
 
 func TestPlainJSON(t *testing.T) {
-	v, err := codec.ValueOf([]any{31000001, 1 << 60, 2.5, 1e300, math.Inf(-1), "\xff", codec.Unknown(), secret.New(1), asset.FromPath("p")})
+	v, err := codec.ValueOf([]any{31000001, int64(1 << 60), 2.5, 1e300, math.Inf(-1), "\xff", codec.Unknown(), secret.New(1), asset.FromPath("p")})
 	require.NoError(t, err)
 	got, err := json.Marshal(v)
 	require.NoError(t, err)

@@ -111,7 +111,7 @@ func TestRealStacks(t *testing.T) {
 }
 
 func ExampleCheck() {
-	v, _ := codec.ValueOf(map[string]any{"serial": 1 << 60})
+	v, _ := codec.ValueOf(map[string]any{"serial": int64(1 << 60)})
 	for _, finding := range lint.Check(v) {
 		fmt.Println(finding.Severity, finding.Rule, finding.Path, "-", finding.Fix)
 	}
