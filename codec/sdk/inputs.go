@@ -68,9 +68,9 @@ func dependenciesOf(n tree.Node, withDirectReferences bool) []resourceref.URN {
 	return sortedSet(appendReferences(n.AllMarks().URNs(), n, withDirectReferences))
 }
 
-// appendReferences always takes a reference inside a secret or output, as Node does.
+// appendReferences always takes a reference under a mark, as Node does.
 func appendReferences(urns []resourceref.URN, n tree.Node, take bool) []resourceref.URN {
-	take = take || n.IsWrapper()
+	take = take || n.IsSecret() || n.Marks().HasDeps()
 	data := n.Data()
 	if data.Tag() == tree.Ref && take {
 		return append(urns, data.Ref().URN)

@@ -106,9 +106,9 @@ func Receive(language Language, payload codec.Value) func(name string) Receipt {
 		}
 	}
 	return func(name string) (receipt Receipt) {
-		// If the outputs are a raw envelope as a whole, no name is found in them.
-		if seen.Tag() != tree.Secret {
-			receipt.Data, _ = seen.Data().Field(name)
+		// If the outputs are a raw envelope as a whole, Node looks among its fields.
+		if receipt.Data, _ = seen.Data().Field(name); seen.Tag() == tree.Secret {
+			receipt.Data, _ = seen.Field(name)
 		}
 		switch output, _ := sent.Data().Field(name); {
 		case language == Go:
