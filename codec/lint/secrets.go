@@ -6,7 +6,6 @@ import (
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/internal/visit"
 	"github.com/pvwire/pvwire/resourceref"
-	"github.com/pvwire/pvwire/secret"
 )
 
 // census counts a file's outermost secrets.
@@ -32,7 +31,7 @@ func (t tally) finding(rule Rule, severity Severity, message, fix string) Findin
 
 func (s *census) count(bag Bag, c *visit.Cursor, data tree.Node) {
 	switch tag := data.Tag(); {
-	case tag == tree.Sealed && data.TextField("ciphertext") == secret.Mask:
+	case data.IsMask():
 		s.masked.add(bag, c)
 	case tag == tree.Sealed:
 		s.sealed.add(bag, c)
@@ -87,7 +86,7 @@ func elidedSecrets(bag Bag, outputs tree.Node) (all []Finding) {
 		switch data := n.Data(); {
 		case !n.IsSecret():
 			return n.Has(tree.HasSecret)
-		case data.Tag() == tree.Map && data.Len() == 0:
+		case data.IsEmptyMap():
 			all = append(all, bag.finding(ElidedSecret, "", c.Path(),
 				"the secret arrived as {}, which the engine puts in place of a secret that the consumer cannot decrypt",
 				"give the consumer the producer's key (the same passphrase, or access to its KMS key), and update the consumer again"))

@@ -21,14 +21,13 @@ func Unseal(v codec.Value, key secret.Decrypter, opts ...codec.Option) (codec.Va
 	defer r.Release()
 	var c visit.Cursor
 	opened, err := replaceOutermost(&c, n, tree.HasSealed, tree.Sealed, func(sealed tree.Node) (tree.Node, error) {
-		ciphertext := sealed.TextField("ciphertext")
 		switch {
-		case ciphertext == secret.Mask:
+		case sealed.IsMask():
 			return sealed, c.Error(codec.ErrSealed, "the file holds only the mask "+secret.Mask+", not the secret")
 		case key == nil:
 			return sealed, c.Error(codec.ErrSealed, "there is no key to open the secret with")
 		}
-		plaintext, err := key.Decrypt(ciphertext)
+		plaintext, err := key.Decrypt(sealed.TextField("ciphertext"))
 		if err != nil {
 			return sealed, c.Error(err, "cannot decrypt the secret: "+err.Error())
 		}

@@ -107,11 +107,10 @@ func (r Reference) Into(ptr any, opts ...codec.Option) error {
 	err := r.outputs.Into(ptr, append(slices.Clip(opts), func(s *settings.Settings) { s.Spread = true })...)
 	for _, e := range codec.Errors(err) {
 		v, getErr := r.outputs.Get(e.Path)
-		length, isContainer := v.Reveal().Len()
 		switch {
 		case errors.Is(e, codec.ErrMissing) && e.Path.Len() == 1 && getErr != nil:
 			e.Detail = r.missingDetail()
-		case v.IsSecret() && v.Kind() == codec.KindMap && isContainer && length == 0:
+		case v.IsSecret() && tree.Node(v).IsEmptyMap():
 			e.Detail += "; a secret arrives as an empty map when the consumer cannot decrypt it"
 		}
 	}

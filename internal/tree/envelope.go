@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/sig"
 )
 
@@ -40,6 +41,15 @@ func withReason(fresh Node, flags Flags, reason *Reason) Node {
 func NewSealed(n Node) Node {
 	return n.retagged(Sealed, n.flags()&(HasMalformed|HasInvalid)|HasSealed|isSecret)
 }
+
+// NewMask returns a secret of which a file has only the mask. With a label, it equals
+// no mask that has another.
+func NewMask(label string) Node {
+	return NewSealed(NewMap(NewEntry(sig.Key, NewString(sig.Secret)), NewEntry("ciphertext", NewString(secret.Mask+label))))
+}
+
+// IsMask reports whether the node is a secret of which a file has only the mask.
+func (n Node) IsMask() bool { return n.Tag() == Sealed && n.TextField("ciphertext") == secret.Mask }
 
 // NewEnvelope returns the envelope with that signature and those other fields.
 func NewEnvelope(signature string, fields ...Entry) Node {

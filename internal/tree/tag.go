@@ -116,6 +116,12 @@ func (n Node) HoldsByteString() bool {
 	return n.Tag() == Bytes
 }
 
+// IsEmptyMap reports whether the data under the node's wrappers is {}.
+func (n Node) IsEmptyMap() bool {
+	data := n.Data()
+	return data.Tag() == Map && data.Len() == 0
+}
+
 // Field looks up a key among the entries of a map or envelope.
 func (n Node) Field(key string) (Node, bool) {
 	entries := n.Entries()

@@ -11,18 +11,15 @@ import (
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/secret"
-	"github.com/pvwire/pvwire/sig"
 )
 
 // withMasksSealed reads the string "[secret]" as the secret that pulumi stack output
 // and pulumi preview print it for, unless the value has real secrets. Masks with
 // different labels are not comparable.
 func withMasksSealed(v codec.Value, label string) codec.Value {
-	sealed := tree.NewSealed(tree.NewMap(
-		tree.NewEntry(sig.Key, tree.NewString(sig.Secret)), tree.NewEntry("ciphertext", tree.NewString(secret.Mask+label))))
-	marked := v.ContainsSecret()
+	sealed, marked := tree.NewMask(label), v.ContainsSecret()
 	return codec.Value(mapLeaves(tree.Node(v), func(n tree.Node) tree.Node {
-		if text, _ := n.Text(); input.IsMask(n) || text == secret.Mask && !marked {
+		if text, _ := n.Text(); n.IsMask() || text == secret.Mask && !marked {
 			return sealed
 		}
 		return n

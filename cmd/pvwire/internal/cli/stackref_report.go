@@ -70,24 +70,7 @@ func (a *app) explain(f *input.File, r reference) referenceReport {
 		Stack: a.text(r.Name()), Resource: a.text(string(r.urn)), Known: outputs.Kind() == codec.KindMap,
 		Outputs: []outputReport{}, Failures: []failure{},
 	}
-	findings := lint.CheckAll(slices.Values([]lint.Bag{{Resource: r.urn, Value: withNames(r.payload), Role: lint.StackOutputs}}))
-	sent := maps.Collect(codec.Value(tree.Node(outputs).Data()).Entries())
-	// A secret that the producer exports as {} was not elided.
-	findings = slices.DeleteFunc(findings, func(one lint.Finding) bool {
-		if one.Rule != lint.ElidedSecret || r.exported == nil {
-			return false
-		}
-		current, err := r.exported.Get(pathOf(one.Path.Steps()[1:]))
-		length, isContainer := current.Reveal().Len()
-		return err == nil && current.Kind() == codec.KindMap && isContainer && length == 0
-	})
-	elidedNames := map[string]bool{}
-	for i, one := range findings {
-		if steps := one.Path.Steps(); len(steps) > 1 && steps[0].Key == "outputs" {
-			findings[i].Path = pathOf(steps[1:])
-			elidedNames[steps[1].Key] = elidedNames[steps[1].Key] || one.Rule == lint.ElidedSecret && one.Severity == lint.Error
-		}
-	}
+	findings, elidedNames := r.lint()
 	report.Findings = a.printable(f, findings)
 	fails, getOutput := map[consumer.Language]bool{}, map[consumer.Language]func(string) consumer.Receipt{}
 	for _, language := range consumer.Languages {
@@ -102,6 +85,7 @@ func (a *app) explain(f *input.File, r reference) referenceReport {
 		a.note("the outputs are secret as a whole, names included; --show-secrets lists them")
 		return report
 	}
+	sent := maps.Collect(codec.Value(tree.Node(outputs).Data()).Entries())
 	for _, name := range outputNames(sent, r.exported, report.Known) {
 		output := outputReport{Name: a.text(name)}
 		v, arrived := sent[name]
@@ -121,6 +105,27 @@ func (a *app) explain(f *input.File, r reference) referenceReport {
 		report.Outputs = append(report.Outputs, output)
 	}
 	return report
+}
+
+// lint returns the findings, with paths that start at the outputs, and the outputs that were elided.
+func (r reference) lint() (findings []lint.Finding, elidedNames map[string]bool) {
+	findings = lint.CheckAll(slices.Values([]lint.Bag{{Resource: r.urn, Value: withNames(r.payload), Role: lint.StackOutputs}}))
+	// A secret that the producer exports as {} was not elided.
+	findings = slices.DeleteFunc(findings, func(one lint.Finding) bool {
+		if one.Rule != lint.ElidedSecret || r.exported == nil {
+			return false
+		}
+		current, err := r.exported.Get(pathOf(one.Path.Steps()[1:]))
+		return err == nil && tree.Node(current).IsEmptyMap()
+	})
+	elidedNames = map[string]bool{}
+	for i, one := range findings {
+		if steps := one.Path.Steps(); len(steps) > 1 && steps[0].Key == "outputs" {
+			findings[i].Path = pathOf(steps[1:])
+			elidedNames[steps[1].Key] = elidedNames[steps[1].Key] || one.Rule == lint.ElidedSecret && one.Severity == lint.Error
+		}
+	}
+	return findings, elidedNames
 }
 
 // withNames makes sure that lint knows a pasted payload by its shape.
@@ -188,9 +193,8 @@ func compareOutput(sent codec.Value, arrived bool, exported codec.Value, name st
 	}
 	worst := same
 	for _, c := range diffAcrossForms(sent, current) {
-		before := tree.Node(c.Old).Data()
 		switch {
-		case before.Tag() == tree.Map && before.Len() == 0 && c.Old.IsSecret() && c.What&codec.SecrecyChanged == 0:
+		case tree.Node(c.Old).IsEmptyMap() && c.Old.IsSecret() && c.What&codec.SecrecyChanged == 0:
 			return elided
 		case c.What != codec.NotComparable:
 			worst = stale

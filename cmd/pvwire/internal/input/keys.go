@@ -15,7 +15,6 @@ import (
 	"github.com/pvwire/pvwire/internal/jsontree"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/resourceref"
-	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/secret/passphrase"
 )
 
@@ -69,11 +68,6 @@ func (k *lazyKey) Decrypt(ciphertext string) ([]byte, error) {
 		return nil, err
 	}
 	return key.Decrypt(ciphertext)
-}
-
-// IsMask reports whether a node is a secret of which the file has only the mask.
-func IsMask(n tree.Node) bool {
-	return n.Tag() == tree.Sealed && n.TextField("ciphertext") == secret.Mask
 }
 
 // KeepSealed makes a wrong passphrase count as none, for one file of two.

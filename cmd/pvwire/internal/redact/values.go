@@ -34,7 +34,7 @@ func (r *redactor) blankSecrets(n tree.Node) tree.Node {
 		r.fail(err)
 		return n
 	}
-	if r.Secrets++; tree.Node(opened).Has(tree.HasSealed) && n.TextField("ciphertext") != secret.Mask {
+	if r.Secrets++; tree.Node(opened).Has(tree.HasSealed) && !n.IsMask() {
 		r.Sealed++
 	}
 	return blank(tree.Node(opened))
@@ -77,7 +77,7 @@ func blank(n tree.Node) tree.Node {
 		}
 		return tree.NewRef(ref)
 	case tree.Sealed:
-		return tree.NewSealed(tree.NewMap(tree.NewEntry(sig.Key, tree.NewString(sig.Secret)), tree.NewEntry("ciphertext", maskNode)))
+		return tree.NewMask("")
 	case tree.Malformed:
 		// An unfamiliar signature is what a bug report needs. A familiar one would be valid alone.
 		if signature, _ := n.Signature(); signatureShape.MatchString(signature) && !sig.IsSignature(signature) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/input"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/sig"
@@ -71,7 +70,7 @@ func wrapperName(n tree.Node) string {
 // KindName names the kind of a node that has no wrapper.
 func KindName(n tree.Node) string {
 	switch {
-	case input.IsMask(n):
+	case n.IsMask():
 		return "secret(masked)"
 	case n.Tag() == tree.Sealed:
 		return "secret(sealed)"
