@@ -7,7 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/workload"
+	"github.com/pvwire/pvwire/internal/test/workload"
 	"github.com/pvwire/pvwire/secret"
 )
 

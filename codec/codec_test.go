@@ -12,8 +12,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/wiretest"
-	"github.com/pvwire/pvwire/internal/workload"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
+	"github.com/pvwire/pvwire/internal/test/workload"
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/sig"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/pvwire/pvwire/internal/leaktest"
+	"github.com/pvwire/pvwire/internal/test/leaktest"
 	"github.com/pvwire/pvwire/secret"
 )
 

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/wiretest"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
 )
 
 func gzipped(t testing.TB, plain []byte) []byte {

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/cli"
-	"github.com/pvwire/pvwire/internal/wiretest"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the transcripts")

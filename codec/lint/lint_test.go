@@ -14,7 +14,7 @@ import (
 	"github.com/pvwire/pvwire/codec/lint"
 	"github.com/pvwire/pvwire/codec/pvjson"
 	"github.com/pvwire/pvwire/codec/state"
-	"github.com/pvwire/pvwire/internal/wiretest"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/secret/passphrase"
 )
 

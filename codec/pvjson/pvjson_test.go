@@ -11,8 +11,8 @@ import (
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/pvjson"
-	"github.com/pvwire/pvwire/internal/wiretest"
-	"github.com/pvwire/pvwire/internal/workload"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
+	"github.com/pvwire/pvwire/internal/test/workload"
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/secret/passphrase"
 )

@@ -18,7 +18,7 @@ import (
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/pvjson"
-	"github.com/pvwire/pvwire/internal/workload"
+	"github.com/pvwire/pvwire/internal/test/workload"
 	"github.com/pvwire/pvwire/secret"
 )
 

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"github.com/pvwire/pvwire/internal/workload"
+	"github.com/pvwire/pvwire/internal/test/workload"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pvwire/pvwire/codec/stackref"
 	"github.com/pvwire/pvwire/codec/state"
-	"github.com/pvwire/pvwire/internal/wiretest"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/resourceref"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/pvjson"
-	"github.com/pvwire/pvwire/internal/wiretest"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
 )
 
 // What the examples send is spelled out here as the state form, so that it owes nothing

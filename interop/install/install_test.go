@@ -12,7 +12,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
 
-	"github.com/pvwire/pvwire/internal/wiretest"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
 )
 
 var release = module.Version{Path: "github.com/pvwire/pvwire", Version: "v0.1.0"}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/wiretest"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/sig"
 )

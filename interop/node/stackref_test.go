@@ -13,8 +13,8 @@ import (
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/codec/state"
 	"github.com/pvwire/pvwire/internal/consumer"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/wiretest"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/sig"
 )

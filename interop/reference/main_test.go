@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	_ "github.com/pvwire/pvwire/internal/wiretest" // Fixes rapid's seed.
+	_ "github.com/pvwire/pvwire/internal/test/wiretest" // Fixes rapid's seed.
 )
 
 // TestMain raises the default number of cases: rapid's hundred would miss most

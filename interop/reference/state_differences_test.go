@@ -14,7 +14,7 @@ import (
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/pvjson"
 	"github.com/pvwire/pvwire/codec/state"
-	"github.com/pvwire/pvwire/internal/wiretest"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
 )
 
 func TestStateDifferences(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/sdk"
-	"github.com/pvwire/pvwire/internal/wiretest"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/sig"
 )
