@@ -46,7 +46,7 @@ func ExampleErrors() {
 	// Output:
 	// name - the key of the required field Name is missing
 	// size - the Go type int cannot hold the number exactly
-	// zones[1] - found number where the Go type string is needed
+	// zones[1] - found a number where the Go type string is needed
 }
 
 func ExampleOutput() {

@@ -97,6 +97,12 @@ type scope struct {
 }
 
 func (r *goReader) value(n tree.Node, dst reflect.Value, p *plan, hops int) {
+	if r.settings.JSONStrings {
+		var ok bool
+		if n, ok = r.fromJSONString(n, p); !ok {
+			return
+		}
+	}
 	if p.read < shapeAny || r.rebuilds(n, p) {
 		if n.IsWrapper() {
 			r.unwrap(n, dst, p)

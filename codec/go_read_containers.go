@@ -2,7 +2,6 @@ package codec
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -18,7 +17,7 @@ func (r *goReader) container(n tree.Node, dst reflect.Value, p *plan) bool {
 	case isList && p.read == shapeArray && n.Len() == dst.Len():
 		r.items(n, fresh(dst), p)
 	case isList && p.read == shapeArray:
-		r.add(ErrType, fmt.Sprintf("the Go type %s needs a list of length %d", typeName(p.typ), dst.Len()))
+		r.misfit(ErrType, "the Go type "+typeName(p.typ)+" needs "+p.expected(), "expected "+p.expected())
 	case !isList && p.read == shapeMap:
 		r.mapEntries(n.Entries(), dst, p)
 	case !isList && p.read == shapeStruct:
@@ -64,7 +63,8 @@ func (r *goReader) mapEntries(entries []tree.Entry, dst reflect.Value, p *plan) 
 		before, size := len(r.list), dst.Len()
 		switch err := parseKey(e.Key(), key); {
 		case errors.Is(err, errNotAnInteger):
-			r.add(ErrType, "the key is not a decimal integer that fits the Go type "+typeName(key.Type()))
+			r.misfit(ErrType, "the key is not a decimal integer that fits the Go type "+typeName(key.Type()),
+				"the key must be "+planFor(key.Type()).expectedNumber())
 		case err != nil:
 			r.addForeign(err, r.hidden, "the UnmarshalText of "+typeName(key.Type()))
 		case !key.Comparable():
@@ -72,7 +72,7 @@ func (r *goReader) mapEntries(entries []tree.Entry, dst reflect.Value, p *plan) 
 		default:
 			r.value(e.Value, fresh(value), p.elem, 0)
 			if dst.SetMapIndex(key, value); dst.Len() == size {
-				r.add(ErrType, "this key and an earlier one are the same "+typeName(key.Type()))
+				r.misfit(ErrType, "this key and an earlier one are the same "+typeName(key.Type()), "this key means the same as an earlier one")
 			}
 		}
 		r.underKey(before, e.Key())
@@ -93,7 +93,7 @@ func (r *goReader) structEntries(n tree.Node, dst reflect.Value, p *plan) {
 			r.field(entries[0].Value, f.toFill(dst), f)
 			entries = entries[1:]
 		} else if r.requires(f) && groupPresent(n, p, f) {
-			r.add(ErrMissing, "the key of the required field "+f.name+" is missing")
+			r.misfit(ErrMissing, "the key of the required field "+f.name+" is missing", requiredDetail)
 		}
 		r.underKey(before, f.key)
 	}
@@ -111,7 +111,7 @@ func (r *goReader) extraEntry(extra []tree.Entry, e tree.Entry, p *plan) []tree.
 		return append(extra, e)
 	}
 	if before := len(r.list); r.settings.RefuseExtraKeys {
-		r.add(ErrExtraKey, "the Go type "+typeName(p.typ)+" has no field for this key")
+		r.misfit(ErrExtraKey, "the Go type "+typeName(p.typ)+" has no field for this key", p.noSuchProperty())
 		r.underKey(before, e.Key())
 	}
 	return nil
@@ -132,6 +132,12 @@ func groupPresent(n tree.Node, p *plan, f *field) bool {
 }
 
 func (r *goReader) field(n tree.Node, dst reflect.Value, f *field) {
+	if r.settings.JSONStrings {
+		var ok bool
+		if n, ok = r.fromJSONString(n, f.plan); !ok {
+			return
+		}
+	}
 	isNull := n.Data().Tag() == tree.Null
 	if isNull && f.plan.pointsToMarks() {
 		// With the marks that it inherits, this null is not the nil that would be left out.
@@ -139,7 +145,7 @@ func (r *goReader) field(n tree.Node, dst reflect.Value, f *field) {
 	}
 	switch {
 	case isNull && f.required:
-		r.add(ErrMissing, "the required field "+f.name+" is null")
+		r.misfit(ErrMissing, "the required field "+f.name+" is null", requiredDetail)
 	case isNull && !f.plan.takesNull() && !r.requires(f):
 		outer := r.scope
 		r.guarded = r.guarded || f.secret

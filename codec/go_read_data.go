@@ -44,7 +44,7 @@ func (r *goReader) data(n tree.Node, dst reflect.Value, p *plan) {
 	case p.read == shapeUnsupported:
 		r.add(ErrUnsupported, p.problem)
 	default:
-		r.add(ErrType, "found "+Value(n).Kind().String()+" where the Go type "+typeName(p.typ)+" is needed")
+		r.wrongKind(p, Value(n).Kind())
 	}
 }
 
@@ -75,11 +75,11 @@ func (r *goReader) text(n tree.Node, dst reflect.Value, p *plan) bool {
 	case p.read == shapeBytes:
 		decoded, err := base64.StdEncoding.DecodeString(text)
 		if dst.SetBytes(decoded); err != nil {
-			r.add(ErrType, "the string is not the padded base64 that the Go type "+typeName(p.typ)+" needs")
+			r.mismatch(p, "a string that is not padded base64")
 		}
-	case p.quoted && (p.read == shapeInt || p.read == shapeUint):
+	case p.isInteger() && (p.quoted || r.settings.JSONStrings):
 		if !parseInteger(text, dst) {
-			r.add(ErrNumber, "the string is not a decimal integer that fits the Go type "+typeName(p.typ))
+			r.misfit(ErrNumber, "the string is not a decimal integer that fits the Go type "+typeName(p.typ), "expected the digits of "+p.expectedNumber())
 		}
 	default:
 		return false
@@ -99,7 +99,7 @@ func (r *goReader) number(f float64, dst reflect.Value, p *plan) bool {
 		return false
 	}
 	if !exact {
-		r.add(ErrNumber, "the Go type "+typeName(p.typ)+" cannot hold the number exactly")
+		r.misfit(ErrNumber, "the Go type "+typeName(p.typ)+" cannot hold the number exactly", "expected "+p.expectedNumber())
 	}
 	return true
 }
@@ -150,7 +150,7 @@ func (r *goReader) reference(n tree.Node, dst reflect.Value, p *plan) bool {
 	case !known && p.read == shapeString:
 		r.unreadable(tree.NewUnknown(), p)
 	default:
-		r.add(ErrType, "no constructor in the registry turns the reference into the Go type "+typeName(p.typ))
+		r.misfit(ErrType, "no constructor in the registry turns the reference into the Go type "+typeName(p.typ), "a resource of this type does not fit here")
 	}
 	return true
 }

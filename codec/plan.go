@@ -220,6 +220,19 @@ func (p *plan) innermost() *plan {
 	return p
 }
 
+// unwrapped follows pointers, secrets and outputs to the type that holds the data.
+func (p *plan) unwrapped() *plan {
+	for hops := 0; (p.read == shapePointer || p.read == shapeSecret || p.read == shapeOutput) && hops < maxHops; hops++ {
+		p = p.elem
+	}
+	return p
+}
+
+func (p *plan) isInteger() bool { return p.read == shapeInt || p.read == shapeUint }
+
+// fitsInteger reports whether text is the decimal digits of a value of the integer type.
+func (p *plan) fitsInteger(text string) bool { return parseInteger(text, reflect.New(p.typ).Elem()) }
+
 // takesNull reports whether the type has a value that stands for null.
 func (p *plan) takesNull() bool {
 	for hops := 0; p.read == shapeSecret && hops < maxHops; hops++ {

@@ -11,7 +11,8 @@ import (
 
 // Unseal decrypts the sealed secrets in v, which stay secret and keep their
 // nesting. To decrypt only what is needed, pass only that part. If one cannot be
-// opened the error has its path, and wraps the Decrypter's.
+// opened the error has its path, and wraps the Decrypter's. It also opens the
+// secure values that package config reads.
 func Unseal(v codec.Value, key secret.Decrypter, opts ...codec.Option) (codec.Value, error) {
 	n := tree.Node(v)
 	if !n.Has(tree.HasSealed) {
@@ -31,6 +32,9 @@ func Unseal(v codec.Value, key secret.Decrypter, opts ...codec.Option) (codec.Va
 		if err != nil {
 			return sealed, c.Error(err, "cannot decrypt the secret: "+err.Error())
 		}
+		if sealed.IsSealedText() {
+			return tree.Conceal(tree.NewString(string(plaintext))), nil
+		}
 		return r.Open(sealed, plaintext, 1), nil
 	})
 	if err != nil {
@@ -47,6 +51,9 @@ func Seal(v codec.Value, key secret.Encrypter, opts ...codec.Option) (codec.Valu
 	v, err := codec.ValueOf(v, opts...)
 	if err == nil {
 		v, err = fitState(v, w.settings)
+	}
+	if err == nil {
+		err = checkEscapes(tree.Node(v), w.settings)
 	}
 	if err != nil {
 		return codec.Value{}, err

@@ -10,7 +10,6 @@ import (
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/decimal"
-	"github.com/pvwire/pvwire/internal/jsontree"
 	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/internal/visit"
@@ -26,14 +25,17 @@ type writer struct {
 	secretField string
 	// secrets counts the open secrets around the cursor.
 	secrets int
-	// escaped is how much plaintext has been written, at all levels.
-	escaped int
 	cursor  visit.Cursor
 	err     error
 }
 
 func (w *writer) write(v codec.Value) ([]byte, error) {
 	n := tree.Node(v)
+	if w.form == State && w.reveal {
+		if err := checkEscapes(n, w.settings); err != nil {
+			return nil, err
+		}
+	}
 	text := w.value(make([]byte, 0, n.Size()), n)
 	if w.err != nil {
 		return nil, w.err
@@ -81,6 +83,9 @@ func (w *writer) value(b []byte, n tree.Node) []byte {
 		if w.form == RPC || w.secrets > 0 {
 			w.fail(codec.ErrSealed, "a secret that is still encrypted cannot stand in the RPC form or inside another secret; open it with Unseal")
 		}
+		if n.IsSealedText() {
+			w.fail(codec.ErrSealed, "config is encrypted differently from state; open the secret with Unseal, and seal it again")
+		}
 	}
 	return w.container(b, n)
 }
@@ -126,19 +131,11 @@ func (w *writer) stateSecret(n tree.Node) tree.Node {
 
 // plaintext returns the JSON text of what a secret envelope holds.
 func (w *writer) plaintext(n tree.Node) []byte {
-	if w.secrets == jsontree.MaxSecretNesting {
-		w.fail(codec.ErrTooDeep, "secrets are nested more than 32 deep")
-	}
 	w.secrets++
 	w.cursor.Enter(n, 0, true)
 	text := w.value(nil, n.Inner())
 	w.cursor.Leave()
 	w.secrets--
-	// Each level of secret doubles the escapes.
-	if w.escaped += len(text); w.escaped/2 > w.settings.MaxSize {
-		w.fail(codec.ErrTooLarge, "the text of the nested secrets is larger than the limit")
-		return nil
-	}
 	return text
 }
 

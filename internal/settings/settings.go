@@ -27,7 +27,10 @@ type Settings struct {
 	// sentinel for an unknown.
 	ReadEnvelopes bool
 	// Spread hands the marks of a bag, or its being unknown, to each field of a struct.
-	Spread bool
+	Spread      bool
+	JSONStrings bool
+	// ForUsers words faults for a provider's users, without Go's types.
+	ForUsers bool
 	// OnLoss receives a *codec.Error.
 	OnLoss func(error)
 }

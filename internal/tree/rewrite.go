@@ -79,7 +79,8 @@ func likeMap(n Node, entries []Entry) Node {
 	case Map:
 		return m
 	case Sealed:
-		return NewSealed(m)
+		sealed := NewSealed(m)
+		return sealed.retagged(Sealed, sealed.flags()|n.flags()&isSealedText)
 	case Malformed:
 		if n.Len() == 0 {
 			return n

@@ -47,6 +47,8 @@ const (
 	// isSecret is about the node itself, seen through its stack of envelopes.
 	isSecret
 	isTrue
+	// isSealedText marks a Sealed node whose plaintext is a bare string, not JSON.
+	isSealedText
 
 	// HasSecret: anything that must not be shown.
 	HasSecret = HasOpenSecret | HasSealed | HasMalformed

@@ -70,14 +70,17 @@ func Encodes(t testing.TB, short string, x any) {
 	assert.Equal(t, Proto(t, short).AsInterface(), got.AsInterface())
 }
 
-// Fails asserts that err is one *codec.Error with that cause and path, and that
+// Fails asserts that err has one *codec.Error with that cause for each path, and that
 // it quotes no canary.
-func Fails(t testing.TB, err, cause error, path string) {
+func Fails(t testing.TB, err, cause error, paths ...string) {
 	t.Helper()
 	require.ErrorIs(t, err, cause)
-	all := codec.Errors(err)
-	require.Len(t, all, 1, "%v", err)
-	assert.Equal(t, path, all[0].Path.String(), "%v", err)
+	var found []string
+	for _, e := range codec.Errors(err) {
+		require.ErrorIs(t, e, cause)
+		found = append(found, e.Path.String())
+	}
+	assert.Equal(t, paths, found, "%v", err)
 	assert.NotContains(t, err.Error(), "CANARY")
 }
 

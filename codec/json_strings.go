@@ -1,0 +1,62 @@
+package codec
+
+import (
+	"encoding/json"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/pvwire/pvwire/internal/settings"
+	"github.com/pvwire/pvwire/internal/tree"
+)
+
+// JSONStrings reads a string as JSON text wherever the Go type needs a bool, a number,
+// a list or a map. That is how the engine sends a provider's settings and a stack's
+// config: "3", "true" or "{...}". The value keeps the string's marks.
+//
+// A Go string, a []byte, an interface, a [Value] and a type with an unmarshaler still
+// get the string itself, so a token such as 12345 stays text.
+func JSONStrings() Option { return func(s *settings.Settings) { s.JSONStrings = true } }
+
+// readsJSON reports whether JSONStrings concerns the type.
+func (p *plan) readsJSON() bool {
+	switch p.unwrapped().read {
+	case shapeBool, shapeInt, shapeUint, shapeFloat, shapeJSONNumber, shapeSlice, shapeArray, shapeMap, shapeStruct:
+		return true
+	}
+	return false
+}
+
+// fromJSONString returns the value that a string spells, with the string's marks. Any
+// other node, and a string that the Go type takes as it is, comes back unchanged.
+func (r *goReader) fromJSONString(n tree.Node, p *plan) (result tree.Node, ok bool) {
+	text, isText := n.Data().Text()
+	if !isText || !p.readsJSON() {
+		return n, true
+	}
+	// The digits of an integer are read directly, since a double would round a large one.
+	if target := p.unwrapped(); target.isInteger() && target.fitsInteger(text) {
+		return n, true
+	}
+	// encoding/json keeps numbers exact, but only protojson refuses repeated keys and bad text.
+	var data any
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if protojson.Unmarshal([]byte(text), new(structpb.Value)) != nil || decoder.Decode(&data) != nil {
+		r.mismatch(p.unwrapped(), "a string that is not JSON")
+		return n, false
+	}
+	b := tree.NewBuilder(0)
+	defer b.Release()
+	parsed, err := fromGo(b, data, &settings.Settings{MaxDepth: r.settings.MaxDepth, MaxSize: r.settings.MaxSize, ReadEnvelopes: true})
+	if faults := Errors(err); len(faults) > 0 {
+		r.add(faults[0].Err, "in the JSON text, "+faults[0].Detail)
+		return n, false
+	}
+	if _, isText := parsed.Data().Text(); isText {
+		r.mismatch(p.unwrapped(), "a string")
+		return n, false
+	}
+	return tree.WithData(n, parsed), true
+}
