@@ -70,7 +70,7 @@ func DecodeBytes[T any](b []byte, opts ...Option) (T, error) {
 
 func outgoing[Message any](v any, bag bool, s *settings.Settings, write func(tree.Node) Message) (message Message, err error) {
 	value, isValue := v.(Value)
-	n := value.node()
+	n := value.settled().node()
 	if !isValue {
 		// No part of this tree outlives the call.
 		b := tree.NewScratchBuilder()

@@ -59,7 +59,12 @@ func stepError(at Path, data tree.Node, step Step, secret bool) *Error {
 //
 // Marks only accumulate: the secrets and outputs around the part stay, and so do
 // the marks of the value that it replaces. To be rid of those, delete it first.
+//
+// A result of over 9,000 levels or 2 GiB, which no option could allow, is an error.
 func (v Value) Set(path Path, part Value) (Value, error) {
+	if path.Len() > highestLimits.MaxDepth {
+		return Value{}, tooDeep(&highestLimits)
+	}
 	e := editor{leaf: func(old tree.Node) (tree.Node, bool) { return tree.Wrap(part.node(), old.Marks()), false }, create: true}
 	return e.run(v, path)
 }
@@ -75,15 +80,21 @@ func (v Value) Delete(path Path) (Value, error) {
 type editor struct {
 	leaf   func(old tree.Node) (result tree.Node, omit bool)
 	create bool
-	err    *Error
+	// afterWildcards counts the steps that follow the last wildcard. Only they make anything.
+	afterWildcards int
+	err            *Error
 }
 
 func (e *editor) run(v Value, path Path) (Value, error) {
-	n, _ := e.edit(v.node(), path.Steps(), Path{}, false)
+	steps := path.Steps()
+	for e.afterWildcards < len(steps) && steps[len(steps)-1-e.afterWildcards].Kind != StepWildcard {
+		e.afterWildcards++
+	}
+	n, _ := e.edit(v.node(), steps, Path{}, false)
 	if e.err != nil {
 		return Value{}, e.err
 	}
-	return Value(n), nil
+	return withinHighestLimits(n)
 }
 
 func (e *editor) edit(n tree.Node, steps []Step, at Path, secret bool) (tree.Node, bool) {
@@ -93,7 +104,7 @@ func (e *editor) edit(n tree.Node, steps []Step, at Path, secret bool) (tree.Nod
 	step, data := steps[0], n.Data()
 	secret = secret || n.IsSecret()
 	if _, found := step.in(data); !found && step.Kind != StepWildcard && e.create {
-		if slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == StepWildcard }) && data.Tag() < tree.Sealed {
+		if len(steps) > e.afterWildcards && data.Tag() < tree.Sealed {
 			return n, false
 		}
 		data = e.makeRoom(data, step, at, secret)

@@ -2,7 +2,8 @@ package codec
 
 import (
 	"errors"
-	"strings"
+	"reflect"
+	"slices"
 
 	"github.com/pvwire/pvwire/internal/tree"
 )
@@ -14,7 +15,7 @@ var (
 	// ErrMalformed: an envelope breaks its rules, or the wire cannot carry a value.
 	ErrMalformed = tree.ErrMalformed
 	// ErrTooDeep: see [MaxDepth].
-	ErrTooDeep = errors.New("too deep")
+	ErrTooDeep = tree.ErrTooDeep
 	// ErrTooLarge: see [MaxSize].
 	ErrTooLarge = tree.ErrTooLarge
 	// ErrType: a value is not of the kind that its place needs.
@@ -83,12 +84,13 @@ func Errors(err error) []*Error {
 	return nil
 }
 
-// isOurs reports whether err is just as a function of this package returned it.
+var joinedErrors = reflect.TypeOf(errors.Join(ErrSyntax))
+
+// isOurs reports whether err holds nothing but faults of this package, as they were returned.
 func isOurs(err error) bool {
-	own := Errors(err)
-	lines := make([]string, len(own))
-	for i, e := range own {
-		lines[i] = e.Error()
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && reflect.TypeOf(err) == joinedErrors {
+		return !slices.ContainsFunc(joined.Unwrap(), func(one error) bool { return !isOurs(one) })
 	}
-	return len(own) > 0 && err.Error() == strings.Join(lines, "\n")
+	_, ok := err.(*Error) //nolint:errorlint // A wrapped one is the caller's.
+	return ok
 }

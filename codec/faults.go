@@ -33,20 +33,35 @@ func (f *faults) addFatal(cause error, detail string) {
 	f.fatal = true
 }
 
-// addForeign adds the error of a marshaler. One of ours keeps its path.
+// addForeign adds the error of the caller's code. The faults of this package within it
+// keep their paths.
 func (f *faults) addForeign(err error, withhold bool, who string) {
 	own := Errors(err)
 	switch {
+	case f.stopped():
+		return
 	case withhold:
 		f.add(ErrWithheld, who+" failed on a secret; its error is withheld")
-	case len(own) == 0:
-		f.add(err, err.Error())
+	case len(own) == 1 && !isOurs(err):
+		// The caller has wrapped one of our faults, so the two are one.
+		f.addAt(own[0].Path, err, strings.Replace(err.Error(), own[0].Error(), own[0].Detail, 1))
 	default:
-		for _, e := range own[:min(len(own), maxFaults-len(f.list))] {
-			steps := e.Path.Steps()
-			slices.Reverse(steps)
-			f.list = append(f.list, fault{steps, e.Err, e.Detail})
+		if !isOurs(err) {
+			f.add(err, err.Error())
 		}
+		for _, e := range own {
+			f.addAt(e.Path, e.Err, e.Detail)
+		}
+	}
+	// A value that is over a limit is likely to be so again in every other part.
+	f.fatal = errors.Is(err, ErrTooDeep) || errors.Is(err, ErrTooLarge) || errors.Is(err, ErrCycle)
+}
+
+func (f *faults) addAt(path Path, cause error, detail string) {
+	if !f.stopped() {
+		steps := path.Steps()
+		slices.Reverse(steps)
+		f.list = append(f.list, fault{steps, cause, detail})
 	}
 }
 

@@ -23,8 +23,9 @@ type field struct {
 // fieldSearch gathers the fields of a struct and of those embedded in it.
 type fieldSearch struct {
 	planner
-	fields            []field
-	exported, anyTags bool
+	fields []field
+	// exported and unexported say that there is such a field with no tag.
+	exported, unexported, anyTags bool
 	// open holds the embedded types under way, which may embed themselves.
 	open []reflect.Type
 }
@@ -36,6 +37,10 @@ func (made planner) structFields(p *plan) shape {
 	}
 	if search.exported && !search.anyTags {
 		return p.unsupported(`has exported fields but no pulumi or json tag, so nothing of it would be kept`)
+	}
+	if search.unexported && !search.anyTags {
+		return p.unsupported("has only unexported fields, so nothing of it would be kept; " +
+			"give it a codec.Marshaler, or use the option codec.Adapt, or for Pulumi's own types bridge.Types")
 	}
 	slices.SortStableFunc(search.fields, func(a, b field) int {
 		return cmp.Or(cmp.Compare(a.sortKey(), b.sortKey()), cmp.Compare(len(a.index), len(b.index)))
@@ -97,6 +102,7 @@ func (s *fieldSearch) field(f reflect.StructField, index []int, behindPointer in
 		return errors.New("reflection cannot fill an embedded pointer to an unexported type")
 	case !t.present:
 		s.exported = s.exported || f.IsExported()
+		s.unexported = s.unexported || f.Name != "_" && f.Type.Size() > 0
 		return nil
 	case !f.IsExported():
 		return errors.New("it has a tag but is not exported")
@@ -111,9 +117,14 @@ func (s *fieldSearch) field(f reflect.StructField, index []int, behindPointer in
 	return nil
 }
 
-func hasField(sorted []field, key string) bool {
+func hasField(sorted []field, key string) bool { return findField(sorted, key) != nil }
+
+func findField(sorted []field, key string) *field {
 	at := sort.Search(len(sorted), func(i int) bool { return sorted[i].key >= key })
-	return at < len(sorted) && sorted[at].key == key
+	if at == len(sorted) || sorted[at].key != key {
+		return nil
+	}
+	return &sorted[at]
 }
 
 // in returns the field of a struct, unless an embedded pointer on the way is nil.

@@ -13,6 +13,8 @@ import (
 //   - A secret, an unknown or dependencies are an error in a plain Go variable.
 //     A secret.Value or a field tagged secret takes secrets, and an [Output] or
 //     a [Value] takes all three. See also [RevealSecrets] and [DropDependencies].
+//   - A struct whose fields all take such marks also takes a map that has them as
+//     a whole. Each field then gets them.
 //   - An interface of type any gets nil, a bool, float64, string, []any,
 //     map[string]any, *asset.Asset, *asset.Archive or resourceref.Ref, and a
 //     [Value] for any part that is marked or unknown.
@@ -52,28 +54,13 @@ func intoNew[T any](n tree.Node, s *settings.Settings) (result T, err error) {
 
 func intoGo(n tree.Node, dst reflect.Value, s *settings.Settings) error {
 	r := goReader{settings: s}
-	p := planFor(dst.Type())
-	if s.Spread && p.read == shapeStruct && (n.IsWrapper() || n.Tag() == tree.Unknown) {
-		n = spread(Value(n), p)
+	p := plansFor(s).of(dst.Type())
+	if tag := n.Data().Tag(); s.Spread && p.read == shapeStruct && (tag == tree.Unknown || tag == tree.Map) {
+		r.spread(n, dst, p)
+	} else {
+		r.value(n, dst, p, 0)
 	}
-	r.value(n, dst, p, 0)
 	return r.err()
-}
-
-// spread returns a plain map of a struct's keys, from a bag that is marked or unknown.
-func spread(bag Value, p *plan) tree.Node {
-	var entries []tree.Entry
-	for _, f := range p.fields {
-		if bag.Kind() == KindUnknown {
-			entries = append(entries, tree.NewEntry(f.key, bag.node()))
-		} else if v, ok := bag.Field(f.key); ok {
-			entries = append(entries, tree.NewEntry(f.key, v.node()))
-		}
-	}
-	if bag.Kind() != KindUnknown && bag.Kind() != KindMap {
-		return bag.node()
-	}
-	return tree.NewMap(entries...)
 }
 
 // goReader fills Go values from a tree.
@@ -104,7 +91,7 @@ func (r *goReader) value(n tree.Node, dst reflect.Value, p *plan, hops int) {
 		}
 	}
 	if p.read < shapeAny || r.rebuilds(n, p) {
-		if n.IsWrapper() {
+		if n.IsWrapper() || n.Tag() == tree.Unknown {
 			r.unwrap(n, dst, p)
 		} else {
 			r.data(n, dst, p)
@@ -142,7 +129,10 @@ func (r *goReader) admitsDeps() bool   { return r.inOutput || r.settings.DropDep
 // unwrap takes a value's own marks off for a plain Go type, if that is allowed.
 func (r *goReader) unwrap(n tree.Node, dst reflect.Value, p *plan) {
 	marks, data := n.Marks(), n.Data()
+	refused := data.Tag() == tree.Unknown || marks.Secret && !r.admitsSecret() || marks.HasDeps() && !r.admitsDeps()
 	switch {
+	case refused && r.canSpread(n, p):
+		r.spreadHidden(n, dst, p)
 	case data.Tag() == tree.Unknown || data.Tag() >= tree.Sealed:
 		r.data(data, dst, p)
 	case marks.Secret && !r.admitsSecret():
@@ -183,6 +173,7 @@ func (r *goReader) pointer(n tree.Node, dst reflect.Value, p *plan, hops int) {
 	switch {
 	case n.Tag() == tree.Null:
 		dst.SetZero()
+	case n.Data().Tag() == tree.Unknown && !p.pointsToMarks() && r.zeroes(n, dst):
 	case n.IsWrapper() && n.Data().Tag() == tree.Null && !p.elem.takesNull():
 		r.null(n, dst, p)
 	default:
@@ -190,11 +181,22 @@ func (r *goReader) pointer(n tree.Node, dst reflect.Value, p *plan, hops int) {
 	}
 }
 
+// zeroes gives dst its zero value in place of a part that is or holds an unknown, if the
+// call asks for that.
+func (r *goReader) zeroes(n tree.Node, dst reflect.Value) bool {
+	if r.settings.OnUnknown == nil || r.inOutput {
+		return false
+	}
+	dst.SetZero()
+	r.settings.OnUnknown(n.Data())
+	return true
+}
+
 // null zeroes dst for a null, if the type or the scope allows the null's marks.
 func (r *goReader) null(n tree.Node, dst reflect.Value, p *plan) {
 	outer := r.scope
-	r.guarded = r.guarded || p.read == shapeSecret || p.read == shapePointer && p.elem.read == shapeSecret
-	r.unwrap(n, dst, &plan{typ: p.typ, read: shapeInterface, nillable: true})
+	r.guarded = r.guarded || p.isSecret()
+	r.unwrap(n, dst, &plan{description: description{typ: p.typ, read: shapeInterface, nillable: true}})
 	r.scope = outer
 }
 
@@ -212,7 +214,7 @@ func (r *goReader) output(n tree.Node, dst reflect.Value, p *plan, hops int) {
 	outerMetUnknown := r.metUnknown
 	outer, before := r.enter(n.AllMarks()), len(r.list)
 	r.guarded, r.inOutput, r.metUnknown = true, true, false
-	*head = outputHead{outputKnown, Value(tree.Wrap(tree.Node{}, r.marks))}
+	*head = outputHead{knownState(n), Value(tree.Wrap(tree.Node{}, r.marks))}
 	r.value(tree.Strip(n, tree.HasOpenSecret|tree.HasOutput), data.Fill(), p.elem, hops)
 	r.leave(outer, before)
 	if r.metUnknown {
@@ -239,10 +241,17 @@ func (r *goReader) custom(n tree.Node, dst reflect.Value, p *plan) {
 	if r.settings.DropDependencies {
 		given = tree.Strip(given, tree.HasOutput)
 	}
-	if err := as[Unmarshaler](fresh(dst)).UnmarshalProperty(Value(given)); err != nil {
+	var err error
+	who := "the UnmarshalProperty of "
+	if p.adaptedRead {
+		who, err = "the adapter of ", r.adapted(given, dst, p)
+	} else {
+		err = as[Unmarshaler](fresh(dst)).UnmarshalProperty(Value(given))
+	}
+	if err != nil && (!n.Has(tree.HasUnknown) || !r.zeroes(n, dst)) {
 		// Our own errors are safe as long as the secrets were still marked.
 		safe := !n.Has(tree.HasSecret) || given.Has(tree.HasSecret) && isOurs(err)
-		r.addForeign(err, withhold || !safe, "the UnmarshalProperty of "+typeName(p.typ))
+		r.addForeign(err, withhold || !safe, who+typeName(p.typ))
 	}
 }
 
@@ -287,6 +296,9 @@ func (r *goReader) dynamic(n tree.Node) any {
 			return rebuilt
 		}
 		n = tree.NewUnknown()
+	}
+	if n.Tag() == tree.Unknown && r.settings.OnUnknown != nil && !r.inOutput {
+		return nil
 	}
 	r.metUnknown = r.metUnknown || n.Tag() == tree.Unknown
 	return Value(tree.Wrap(n, r.marks))

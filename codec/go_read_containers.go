@@ -48,8 +48,11 @@ func (r *goReader) items(n tree.Node, dst reflect.Value, p *plan) {
 
 var stringMapType = reflect.TypeFor[map[string]string]()
 
+// isStringMap reports whether the type is the commonest map, with no adapter for its values.
+func (p *plan) isStringMap() bool { return p.typ == stringMapType && p.elem.unadapted == nil }
+
 func (r *goReader) mapEntries(entries []tree.Entry, dst reflect.Value, p *plan) {
-	if p.typ == stringMapType && !slices.ContainsFunc(entries, func(e tree.Entry) bool { return e.Value.Tag() != tree.String }) {
+	if p.isStringMap() && !slices.ContainsFunc(entries, func(e tree.Entry) bool { return e.Value.Tag() != tree.String }) {
 		m := make(map[string]string, len(entries))
 		for _, e := range entries {
 			m[e.Key()] = e.Value.Raw()
@@ -64,7 +67,7 @@ func (r *goReader) mapEntries(entries []tree.Entry, dst reflect.Value, p *plan) 
 		switch err := parseKey(e.Key(), key); {
 		case errors.Is(err, errNotAnInteger):
 			r.misfit(ErrType, "the key is not a decimal integer that fits the Go type "+typeName(key.Type()),
-				"the key must be "+planFor(key.Type()).expectedNumber())
+				"the key must be "+unadaptedPlans.of(key.Type()).expectedNumber())
 		case err != nil:
 			r.addForeign(err, r.hidden, "the UnmarshalText of "+typeName(key.Type()))
 		case !key.Comparable():
@@ -111,10 +114,14 @@ func (r *goReader) extraEntry(extra []tree.Entry, e tree.Entry, p *plan) []tree.
 		return append(extra, e)
 	}
 	if before := len(r.list); r.settings.RefuseExtraKeys {
-		r.misfit(ErrExtraKey, "the Go type "+typeName(p.typ)+" has no field for this key", p.noSuchProperty())
+		r.refuseExtraKey(p)
 		r.underKey(before, e.Key())
 	}
 	return nil
+}
+
+func (r *goReader) refuseExtraKey(p *plan) {
+	r.misfit(ErrExtraKey, "the Go type "+typeName(p.typ)+" has no field for this key", p.noSuchProperty())
 }
 
 func (r *goReader) requires(f *field) bool {

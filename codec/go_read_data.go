@@ -36,7 +36,7 @@ func (r *goReader) data(n tree.Node, dst reflect.Value, p *plan) {
 	case tree.Ref:
 		fits = r.reference(n, dst, p)
 	default:
-		r.unreadable(n, p)
+		r.unreadable(n, dst, p)
 		return
 	}
 	switch {
@@ -48,7 +48,7 @@ func (r *goReader) data(n tree.Node, dst reflect.Value, p *plan) {
 	}
 }
 
-func (r *goReader) unreadable(n tree.Node, p *plan) {
+func (r *goReader) unreadable(n tree.Node, dst reflect.Value, p *plan) {
 	switch {
 	case n.Tag() == tree.Sealed:
 		r.add(ErrSealed, sealedDetail)
@@ -56,8 +56,11 @@ func (r *goReader) unreadable(n tree.Node, p *plan) {
 		r.add(n.Reason().Cause, n.Reason().Detail)
 	case r.inOutput:
 		r.metUnknown = true
+	case p.read == shapeUnsupported && r.settings.OnUnknown != nil:
+		r.add(ErrUnsupported, p.problem)
+	case r.zeroes(n, dst):
 	default:
-		r.add(ErrUnknown, "the value is unknown, which the Go type "+typeName(p.typ)+" cannot say; use codec.Output[T]")
+		r.add(ErrUnknown, "the value is unknown, which the Go type "+typeName(p.typ)+" cannot say; use codec.Output[T], or sdk.DecodePlain")
 	}
 }
 
@@ -148,7 +151,7 @@ func (r *goReader) reference(n tree.Node, dst reflect.Value, p *plan) bool {
 	case p.read == shapePointer && p.elem.read == shapeCustom:
 		r.custom(n, renew(dst), p.elem)
 	case !known && p.read == shapeString:
-		r.unreadable(tree.NewUnknown(), p)
+		r.unreadable(tree.NewUnknown(), dst, p)
 	default:
 		r.misfit(ErrType, "no constructor in the registry turns the reference into the Go type "+typeName(p.typ), "a resource of this type does not fit here")
 	}

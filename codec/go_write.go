@@ -30,7 +30,7 @@ import (
 //	Output, Value               what it holds, with its marks
 //	asset.Asset, asset.Archive  an asset, an archive
 //	resourceref.Ref             a reference
-//	Marshaler                   what it returns
+//	Marshaler, Adapt            what it returns
 //	encoding.TextMarshaler      a string
 //
 // A field's key comes from its pulumi tag, or else its json tag. Untagged fields
@@ -45,12 +45,12 @@ import (
 //	extra                this map collects the keys that no field takes
 //	skip, or the key -   left out
 //
-// A bad tag, a struct with exported fields and no tag at all, a cycle, and a map
-// key that is not UTF-8 or is the signature key are errors.
+// A bad tag, a struct that has fields but no tag at all, a cycle, and a map key
+// that is not UTF-8 or is the signature key are errors.
 func ValueOf(v any, opts ...Option) (Value, error) {
 	s := settings.Of(opts)
 	value, isValue := v.(Value)
-	if !isValue {
+	if value = value.settled(); !isValue {
 		b := tree.NewBuilder(32)
 		defer b.Release()
 		n, err := fromGo(b, v, s)
@@ -74,10 +74,14 @@ type goWriter struct {
 	level    int
 	inSecret bool
 	trail    trail
+	plans    *planCache
+	shared   sharedParts[plannedPlace]
+	// inMarshaler: what is being written may be a buffer that a marshaler fills again.
+	inMarshaler bool
 }
 
 func fromGo(b *tree.Builder, v any, s *settings.Settings) (tree.Node, error) {
-	w := goWriter{Builder: b, settings: s, room: s.MaxSize}
+	w := goWriter{Builder: b, settings: s, room: s.MaxSize, plans: plansFor(s)}
 	n := w.dynamic(v, 0)
 	return n, w.err()
 }
@@ -88,18 +92,21 @@ func (w *goWriter) fail(cause error, detail string) tree.Node {
 }
 
 func (w *goWriter) dynamic(v any, hops int) tree.Node {
-	switch v := v.(type) {
-	case nil:
+	if v == nil {
 		return tree.Node{}
-	case string:
-		return w.text(v)
-	case float64:
-		return tree.NewNumber(v)
-	case bool:
-		return tree.NewBool(v)
+	}
+	if w.settings.Adapters == nil {
+		switch v := v.(type) {
+		case string:
+			return w.text(v)
+		case float64:
+			return tree.NewNumber(v)
+		case bool:
+			return tree.NewBool(v)
+		}
 	}
 	value := reflect.ValueOf(v)
-	return w.value(value, planFor(value.Type()), hops)
+	return w.value(value, w.plans.of(value.Type()), hops)
 }
 
 func (w *goWriter) value(v reflect.Value, p *plan, hops int) tree.Node {
@@ -120,9 +127,12 @@ func (w *goWriter) value(v reflect.Value, p *plan, hops int) tree.Node {
 	case shapeBytes:
 		return w.text(base64.StdEncoding.EncodeToString(v.Bytes()))
 	case shapeSlice, shapeArray, shapeMap, shapeStruct:
+		if p.nillable && w.shares() {
+			return w.once(v, p, func() tree.Node { return w.container(v, p) })
+		}
 		return w.container(v, p)
 	case shapeValue:
-		return as[*Value](v).node()
+		return w.settled(*as[*Value](v))
 	case shapeAsset, shapeArchive:
 		return w.leaf(tree.NewMember(as[asset.Member](v)))
 	case shapeRef:
@@ -151,6 +161,9 @@ func (w *goWriter) indirect(v reflect.Value, p *plan, hops int) tree.Node {
 			return tree.Node{}
 		}
 		defer w.trail.leave()
+		if w.shares() {
+			return w.once(v, p, func() tree.Node { return w.value(v.Elem(), p.elem, hops) })
+		}
 		return w.value(v.Elem(), p.elem, hops)
 	case shapeSecret:
 		data, _ := cell.Of(as[any](v))
@@ -158,6 +171,11 @@ func (w *goWriter) indirect(v reflect.Value, p *plan, hops int) tree.Node {
 	case shapeOutput:
 		return w.output(as[outputParts](v), p, hops)
 	case shapeCustom:
+		if p.adaptedWrite {
+			return w.adapted(v, p, hops)
+		}
+		defer func(was bool) { w.inMarshaler = was }(w.inMarshaler)
+		w.inMarshaler = true
 		replacement, err := as[Marshaler](v).MarshalProperty()
 		if err != nil {
 			w.addForeign(err, w.inSecret, "the MarshalProperty of "+typeName(p.typ))
@@ -166,6 +184,40 @@ func (w *goWriter) indirect(v reflect.Value, p *plan, hops int) tree.Node {
 		return w.dynamic(replacement, hops)
 	}
 	return w.dynamic(v.Interface(), hops)
+}
+
+func (w *goWriter) shares() bool { return w.settings.MaxSize-w.room > shareAfter && !w.inMarshaler }
+
+// once writes a pointer, slice or map, unless it has written that very one before.
+func (w *goWriter) once(v reflect.Value, p *plan, write func() tree.Node) tree.Node {
+	address := plannedPlace{placeOf(v), p}
+	if part, found := w.shared.find(address, w.level); found {
+		w.spend(part.cost)
+		return part.node
+	}
+	room, faults := w.room, len(w.list)
+	n := write()
+	if len(w.list) == faults {
+		w.shared.remember(address, sharedPart{node: n, cost: room - w.room, level: w.level, source: v.Interface()})
+	}
+	return n
+}
+
+// plannedPlace includes the plan, because tags can have one container written in two ways.
+type plannedPlace struct {
+	place
+	plan *plan
+}
+
+// settled returns a Value as it is written. Merging its dependencies makes new nodes,
+// so those count against the size limit.
+func (w *goWriter) settled(v Value) tree.Node {
+	if n := v.node(); !n.Has(tree.HasPairedDeps) || w.stopped() {
+		return n
+	}
+	n := v.settled().node()
+	w.spend(int(min(n.Size(), settings.HighestMaxSize)))
+	return n
 }
 
 // hidden writes the contents of a secret.
@@ -186,8 +238,8 @@ func (w *goWriter) leaveSecret(faultsBefore int, wasInSecret bool) {
 
 func (w *goWriter) output(o outputParts, p *plan, hops int) tree.Node {
 	head, data := o.parts()
-	if head.state != outputKnown {
-		return head.shell.node()
+	if !head.holdsData() {
+		return w.settled(head.shell)
 	}
 	write := w.value
 	if head.shell.IsSecret() {
@@ -195,7 +247,7 @@ func (w *goWriter) output(o outputParts, p *plan, hops int) tree.Node {
 	}
 	n := write(data.Load(), p.elem, hops)
 	marks := head.shell.node().Marks().Union(n.AllMarks())
-	return tree.Wrap(tree.Strip(n, tree.HasOpenSecret|tree.HasOutput), marks)
+	return w.settled(Value(tree.Wrap(tree.Strip(n, tree.HasOpenSecret|tree.HasOutput), marks)))
 }
 
 func (w *goWriter) spend(size int) bool {

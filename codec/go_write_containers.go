@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/sig"
 )
@@ -38,7 +39,7 @@ func (w *goWriter) container(v reflect.Value, p *plan) tree.Node {
 
 func (w *goWriter) mapValue(v reflect.Value, p *plan) tree.Node {
 	mark := w.Mark()
-	if w.settings.ReadEnvelopes || !w.plainStrings(v) {
+	if w.settings.ReadEnvelopes || !p.isStringMap() || !w.plainStrings(v) {
 		w.mapEntries(v, p, nil)
 	}
 	n, _ := w.Map(mark)
@@ -104,10 +105,7 @@ func (w *goWriter) mapEntries(v reflect.Value, p *plan, taken []field) {
 // plainStrings is the quick way for the commonest map. It leaves anything that
 // would be a fault to the slow way.
 func (w *goWriter) plainStrings(v reflect.Value) bool {
-	m, ok := reflect.TypeAssert[map[string]string](v)
-	if !ok {
-		return false
-	}
+	m, _ := reflect.TypeAssert[map[string]string](v)
 	mark, room := w.Mark(), w.room
 	for key, text := range m {
 		if room -= leastValueSize + len(key) + len(text); room < 0 || tree.KeyProblem(key) != "" {
@@ -149,7 +147,7 @@ func (w *goWriter) structValue(v reflect.Value, p *plan) tree.Node {
 	for i := range p.fields {
 		f := &p.fields[i]
 		value, reachable := f.in(v)
-		if !reachable || w.stopped() {
+		if !reachable || w.stopped() || w.settings.Absent == settings.OmitZero && value.IsZero() {
 			continue
 		}
 		before := len(w.list)
@@ -157,7 +155,7 @@ func (w *goWriter) structValue(v reflect.Value, p *plan) tree.Node {
 		if f.required && len(w.list) == before && n.Data().Tag() == tree.Null {
 			w.add(ErrMissing, "the field "+f.name+" is required, but is absent or null")
 		}
-		if present && w.spend(leastValueSize+len(f.key)) {
+		if (present || w.settings.Absent == settings.NullUnset) && w.spend(leastValueSize+len(f.key)) {
 			entries = append(entries, tree.NewEntry(f.key, n))
 		}
 		w.underKey(before, f.key)

@@ -45,6 +45,20 @@ func checkMessage(n tree.Node, bag bool, s *settings.Settings) error {
 	return nil
 }
 
+var highestLimits = settings.Settings{MaxDepth: settings.HighestMaxDepth, MaxSize: settings.HighestMaxSize}
+
+// withinHighestLimits is for the edits that take no options. It refuses only what no
+// option could allow, which is enough to keep every walk of the result within bounds.
+func withinHighestLimits(n tree.Node) (Value, error) {
+	switch {
+	case n.Height() > highestLimits.MaxDepth:
+		return Value{}, tooDeep(&highestLimits)
+	case n.Size() > uint64(highestLimits.MaxSize):
+		return Value{}, tooLarge(&highestLimits)
+	}
+	return Value(n), nil
+}
+
 func notABag(n tree.Node) error {
 	if n.Tag() > tree.Map {
 		return &Error{Err: ErrType, Detail: "a Struct is a property bag and cannot be an envelope, which the " +

@@ -19,7 +19,8 @@ import (
 // dependencies. It is immutable, and as safe to print as a secret.Value.
 //
 // An Output is one unit. A secret or a dependency anywhere inside belongs to all
-// of it. So does an unknown, unless T has an Output or a [Value] in that place.
+// of it, and so does an unknown. If T has an Output or a [Value] wherever a part is
+// unknown, the T can still be read.
 //
 // Compare with [Output.Equal]; what [Value] says of == and DeepEqual holds here too.
 type Output[T any] struct {
@@ -45,16 +46,28 @@ const (
 	outputNull
 	outputUnknown
 	outputKnown
+	// outputPartlyKnown holds a T in which an inner Output or Value is unknown.
+	outputPartlyKnown
 )
+
+func (h outputHead) holdsData() bool { return h.state >= outputKnown }
+
+// knownState is the state of an output that holds the T for n.
+func knownState(n tree.Node) outputState {
+	if n.Has(tree.HasUnknown) {
+		return outputPartlyKnown
+	}
+	return outputKnown
+}
 
 // KnownOutput returns an Output that holds x, and has the marks of all its parts.
 func KnownOutput[T any](x T) Output[T] {
 	o := Output[T]{head: outputHead{state: outputKnown}, data: secret.New(x)}
-	if planFor(reflect.TypeFor[T]()).mayHoldMarks() {
+	if unadaptedPlans.of(reflect.TypeFor[T]()).mayHoldMarks() {
 		b := tree.NewBuilder(0)
 		defer b.Release()
 		n, _ := fromGo(b, x, settings.Of[Option](nil)) // A fault is for Encode to report.
-		o.head.shell = Value(tree.Wrap(tree.Node{}, n.AllMarks()))
+		o.head = outputHead{knownState(n), Value(tree.Wrap(tree.Node{}, n.AllMarks()))}
 	}
 	return o
 }
@@ -67,7 +80,7 @@ func NullOutput[T any]() Output[T] { return Output[T]{head: outputHead{state: ou
 
 // Apply returns what f makes of a known output, with the same secrecy and
 // dependencies. f sees the data even if it is secret. An absent, null or unknown
-// output stays so, and f is not called.
+// output stays so, and f is not called, unless the T can still be read.
 func Apply[T, U any](o Output[T], f func(T) U) Output[U] {
 	return Apply2(o, KnownOutput(struct{}{}), func(x T, _ struct{}) U { return f(x) })
 }
@@ -78,7 +91,7 @@ func Apply2[A, B, U any](a Output[A], b Output[B], f func(A, B) U) Output[U] {
 	marks := a.head.shell.node().AllMarks().Union(b.head.shell.node().AllMarks())
 	var result Output[U]
 	switch {
-	case a.IsUnknown() || b.IsUnknown():
+	case a.head.state == outputUnknown || b.head.state == outputUnknown:
 		result = UnknownOutput[U]()
 	case a.IsAbsent() || b.IsAbsent():
 	case a.IsNull() || b.IsNull():
@@ -96,7 +109,9 @@ func (o Output[T]) IsAbsent() bool { return o.head.state == outputAbsent }
 func (o Output[T]) IsNull() bool { return o.head.state == outputNull }
 
 // IsUnknown reports whether the value, or a part of it, is not known yet.
-func (o Output[T]) IsUnknown() bool { return o.head.state == outputUnknown }
+func (o Output[T]) IsUnknown() bool {
+	return o.head.state == outputUnknown || o.head.state == outputPartlyKnown
+}
 
 // IsSecret reports whether the value is secret.
 func (o Output[T]) IsSecret() bool { return o.head.shell.ContainsSecret() }
@@ -113,7 +128,7 @@ func (o Output[T]) Get() (x T, ok bool) {
 }
 
 // Reveal returns the T of a known output, secret or not.
-func (o Output[T]) Reveal() (x T, ok bool) { return o.data.Reveal(), o.head.state == outputKnown }
+func (o Output[T]) Reveal() (x T, ok bool) { return o.data.Reveal(), o.head.holdsData() }
 
 // WithSecret returns the output as a secret. An absent output stays absent.
 func (o Output[T]) WithSecret() Output[T] { return o.withShell(o.head.shell.WithSecret()) }
@@ -141,9 +156,9 @@ func (o Output[T]) shown() any {
 	switch {
 	case o.IsSecret():
 		return secret.Mask
-	case o.IsUnknown():
+	case o.head.state == outputUnknown:
 		return unknownMask
-	case o.head.state == outputKnown:
+	case o.head.holdsData():
 		return o.data.Reveal()
 	}
 	return nil

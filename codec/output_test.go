@@ -66,6 +66,8 @@ func TestAnInnerOutputHoldsItsOwnUnknown(t *testing.T) {
 	outer := decode[codec.Output[[]codec.Output[int]]](t, `[@unknown,S(1)S]`)
 	items, known := outer.Reveal()
 	assert.True(t, known)
+	assert.True(t, outer.IsUnknown() && codec.KnownOutput(items).IsUnknown())
+	assert.False(t, codec.KnownOutput(items[1:]).IsUnknown())
 	assert.True(t, items[0].IsUnknown() && items[0].IsSecret())
 	wiretest.Encodes(t, `S([@unknown,1])S`, outer)
 	wiretest.Encodes(t, `S({"v":1})S`, codec.KnownOutput(one[secret.Value[int]]{secret.New(1)}))

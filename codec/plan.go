@@ -17,6 +17,19 @@ import (
 
 // plan is what reflection has worked out about one Go type, once.
 type plan struct {
+	description
+	// adapter is the index of the adapter that serves the type in either direction, and
+	// unadapted the plan without it.
+	adaptedWrite, adaptedRead bool
+	adapter                   int
+	unadapted                 *plan
+
+	// These are worked out on first use, when the plans of all parts are complete.
+	traitsOnce                               sync.Once
+	holdsMarks, runsUserCode, holdsReplacing bool
+}
+
+type description struct {
 	typ reflect.Type
 	// write and read differ where a type has a marshaler for one direction only.
 	write, read shape
@@ -31,9 +44,6 @@ type plan struct {
 	quoted bool
 	// problem says why the shape is shapeUnsupported.
 	problem string
-
-	marksOnce  sync.Once
-	holdsMarks bool
 }
 
 type shape uint8
@@ -80,33 +90,27 @@ type planKey struct {
 	quoted bool
 }
 
-var plans sync.Map // from reflect.Type to *plan
-
-func planFor(t reflect.Type) *plan {
-	if p, ok := plans.Load(t); ok {
-		return p.(*plan)
-	}
-	p, _ := plans.LoadOrStore(t, planner{}.plan(t, false))
-	return p.(*plan)
+type planner struct {
+	adapted []adaptedType
+	// underWay holds the plans made so far, so that recursive types end.
+	underWay map[planKey]*plan
 }
 
-// planner holds the plans under way, so that recursive types end.
-type planner map[planKey]*plan
-
 func (made planner) plan(t reflect.Type, quoted bool) *plan {
-	if p, ok := made[planKey{t, quoted}]; ok {
+	if p, ok := made.underWay[planKey{t, quoted}]; ok {
 		return p
 	}
 	kind := t.Kind()
-	p := &plan{typ: t, quoted: quoted}
+	p := &plan{description: description{typ: t, quoted: quoted}}
 	p.nillable = kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Interface
-	made[planKey{t, quoted}] = p
+	made.underWay[planKey{t, quoted}] = p
 	own := made.ownShape(p)
 	p.write = withMarshalers[Marshaler, encoding.TextMarshaler](t, own)
 	p.read = withMarshalers[Unmarshaler, encoding.TextUnmarshaler](t, own)
 	if p.write == shapeText && p.read != shapeText && p.read != shapeCustom {
 		p.read = p.unsupported("has MarshalText but no UnmarshalText")
 	}
+	p.adapt(made.adapted)
 	return p
 }
 
@@ -241,20 +245,52 @@ func (p *plan) takesNull() bool {
 	return p.nillable || p.read > shapeAny
 }
 
-// mayHoldMarks reports whether a value of the type can have a secret or dependencies in it.
+// mayHoldMarks reports whether a value of the type can have a secret, dependencies or
+// an unknown in it.
 func (p *plan) mayHoldMarks() bool {
-	p.marksOnce.Do(func() { p.holdsMarks = p.reachesMarks(map[*plan]bool{}) })
+	p.traitsOnce.Do(p.findTraits)
 	return p.holdsMarks
 }
 
-func (p *plan) reachesMarks(seen map[*plan]bool) bool {
-	if p == nil || seen[p] {
-		return false
+// callsUnmarshalers reports whether decoding into the type can run the caller's code.
+func (p *plan) callsUnmarshalers() bool {
+	p.traitsOnce.Do(p.findTraits)
+	return p.runsUserCode
+}
+
+func (p *plan) findTraits() {
+	p.holdsMarks = p.reaches(func(p *plan) bool {
+		return p.write >= shapeInterface && p.write != shapePointer || slices.ContainsFunc(p.fields, func(f field) bool { return f.secret })
+	})
+	p.holdsReplacing = p.reaches(func(p *plan) bool {
+		return p.extra != nil && p.extra.replaces || slices.ContainsFunc(p.fields, func(f field) bool { return f.replaces })
+	})
+	p.runsUserCode = p.reaches(func(p *plan) bool {
+		return p.read == shapeCustom || p.read == shapeText || p.read == shapeMap && isTextKey(p.typ.Key())
+	})
+}
+
+// readsAndWritesItself reports whether marshalers make the type's own layout irrelevant.
+func (p *plan) readsAndWritesItself() bool {
+	return (p.read == shapeCustom || p.read == shapeText) && (p.write == shapeCustom || p.write == shapeText)
+}
+
+// reaches reports whether the type, or any type in it, passes a test.
+func (p *plan) reaches(test func(*plan) bool) bool {
+	seen := map[*plan]bool{nil: true}
+	var search func(*plan) bool
+	search = func(p *plan) bool {
+		if seen[p] {
+			return false
+		}
+		seen[p] = true
+		if found := test(p); found || p.readsAndWritesItself() {
+			return found
+		}
+		return search(p.elem) || p.extra != nil && search(p.extra.plan) ||
+			slices.ContainsFunc(p.fields, func(f field) bool { return search(f.plan) })
 	}
-	seen[p] = true
-	return p.write >= shapeInterface && p.write != shapePointer || p.elem.reachesMarks(seen) ||
-		p.extra != nil && p.extra.plan.reachesMarks(seen) ||
-		slices.ContainsFunc(p.fields, func(f field) bool { return f.secret || f.plan.reachesMarks(seen) })
+	return search(p)
 }
 
 // pointsToMarks reports whether the type is a pointer to a Value, secret or output.

@@ -13,7 +13,8 @@ import (
 
 // quickReader fills a Go struct straight from a Struct, with no tree for its plain
 // parts. It knows no errors: at any fault it gives up, and the caller starts again
-// the ordinary way, so that the rules and messages stand in one place.
+// the ordinary way, so that the rules and messages stand in one place. Since it may give
+// up, it leaves alone the types whose decoding runs the caller's code.
 type quickReader struct {
 	messages structReader
 	values   goReader
@@ -24,18 +25,21 @@ type quickReader struct {
 // mostOverhead is the most that an item or entry takes beside its text.
 const mostOverhead = 32
 
+// mostQuickSize bounds what is built from a message whose shared parts make it too large.
+const mostQuickSize = 64 << 20
+
 func readQuickly[T any](s *structpb.Struct, set *settings.Settings) (result T, ok bool) {
 	typ := reflect.TypeFor[T]()
 	if typ == reflect.TypeFor[Value]() {
 		return result, false
 	}
-	p := planFor(typ)
-	if _, isEnvelope := s.GetFields()[sig.Key]; p.read != shapeStruct || isEnvelope {
+	p := plansFor(set).of(typ)
+	if _, isEnvelope := s.GetFields()[sig.Key]; p.read != shapeStruct || isEnvelope || p.callsUnmarshalers() || set.Registry != nil {
 		return result, false
 	}
 	b := tree.NewBuilder(0)
 	defer b.Release()
-	q := quickReader{structReader{Builder: b, settings: set, room: set.MaxSize}, goReader{settings: set}, set.MaxSize}
+	q := quickReader{structReader{Builder: b, settings: set, room: set.MaxSize}, goReader{settings: set}, min(set.MaxSize, mostQuickSize)}
 	draft := new(T)
 	if !q.fields(s.GetFields(), reflect.ValueOf(draft).Elem(), p, 1) || q.room < 0 {
 		return result, false
@@ -171,7 +175,7 @@ func (q *quickReader) container(v *structpb.Value, dst reflect.Value, p *plan, l
 			return true, q.fields(fields, dst, p, level)
 		}
 	}
-	if p.typ != stringMapType || !q.enter(len(fields), level) {
+	if !p.isStringMap() || !q.enter(len(fields), level) {
 		return false, false
 	}
 	m := make(map[string]string, len(fields))

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/pvwire/pvwire/internal/settings"
@@ -27,6 +28,7 @@ type structReader struct {
 	overLimit *Error
 	// inKeyOrder is for a second reading, which finds the same limit every time.
 	inKeyOrder bool
+	shared     sharedParts[proto.Message]
 }
 
 func readStruct(s *structpb.Struct, set *settings.Settings) (tree.Node, error) {
@@ -79,7 +81,9 @@ func (r *structReader) value(v *structpb.Value, level int) tree.Node {
 		}
 		return tree.FromWire(kind.StringValue)
 	case *structpb.Value_StructValue:
-		if kind != nil {
+		if kind != nil && r.settings.MaxSize-r.room > shareAfter {
+			return r.once(kind.StructValue, level, func() tree.Node { return r.fields(kind.StructValue, level+1) })
+		} else if kind != nil {
 			return r.fields(kind.StructValue, level+1)
 		}
 	case *structpb.Value_NumberValue:
@@ -91,7 +95,9 @@ func (r *structReader) value(v *structpb.Value, level int) tree.Node {
 			return tree.NewBool(kind.BoolValue)
 		}
 	case *structpb.Value_ListValue:
-		if kind != nil {
+		if kind != nil && r.settings.MaxSize-r.room > shareAfter {
+			return r.once(kind.ListValue, level, func() tree.Node { return r.items(kind.ListValue.GetValues(), level+1) })
+		} else if kind != nil {
 			return r.items(kind.ListValue.GetValues(), level+1)
 		}
 	case *structpb.Value_NullValue:
@@ -100,6 +106,19 @@ func (r *structReader) value(v *structpb.Value, level int) tree.Node {
 		}
 	}
 	return tree.Node{}
+}
+
+// once reads a list or map, unless it has read that very message before.
+func (r *structReader) once(message proto.Message, level int, read func() tree.Node) tree.Node {
+	if part, found := r.shared.find(message, level); found {
+		r.room -= min(part.cost, max(r.room, 0)+1)
+		r.enter(0, 0)
+		return part.node
+	}
+	before := r.room
+	n := read()
+	r.shared.remember(message, sharedPart{node: n, cost: before - r.room, level: level})
+	return n
 }
 
 func (r *structReader) items(values []*structpb.Value, level int) tree.Node {

@@ -34,7 +34,7 @@ func TestFieldNames(t *testing.T) {
 func TestBadTags(t *testing.T) {
 	for _, tag := range []reflect.StructTag{
 		`pulumi:"a,optinal"`, `pulumi:",optional"`, `pulumi:"a,optional,required"`, `pulumi:"a,string"`, `pulumi:",extra"`,
-		`pulumi:a`, `pulumi: "a"`, `pulumi:"a" provider:secret`, `pulumi:"a" provider:"secrte"`, `provider:"secret"`,
+		`pulumi:a`, `pulumi: "a"`, `pulumi:"a" provider:secret`, `provider:"secret"`,
 		`pulumi:"b"`, `json:"a,nonsense"`,
 	} {
 		typ := reflect.StructOf([]reflect.StructField{

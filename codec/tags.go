@@ -16,6 +16,8 @@ type tag struct {
 	present, skip                bool
 	optional, required, omitZero bool
 	secret, quoted, extra        bool
+	// replaces is the provider option replaceOnChanges.
+	replaces bool
 }
 
 // ourTags finds a tag that is meant for us, even where its syntax is broken.
@@ -45,9 +47,10 @@ func parseTag(f reflect.StructField) (tag, error) {
 	if key == "" && !isPulumi {
 		t.key = f.Name
 	}
-	if err := errors.Join(t.parseOptions(options), t.parseProviderOptions(provider)); err != nil {
+	if err := t.parseOptions(options); err != nil {
 		return t, err
 	}
+	t.parseProviderOptions(provider)
 	t.skip = t.skip || isPulumi && key == "-"
 	return t, t.check()
 }
@@ -81,16 +84,13 @@ func (t *tag) parseOptions(options string) error {
 	return nil
 }
 
-func (t *tag) parseProviderOptions(options string) error {
+// parseProviderOptions ignores unfamiliar options, as the provider framework does. It is
+// lenient about the spelling of secret, since missing that one would leak.
+func (t *tag) parseProviderOptions(options string) {
 	for option := range strings.SplitSeq(options, ",") {
-		switch {
-		case option == "secret":
-			t.secret = true
-		case option != "" && option != "replaceOnChanges" && !strings.HasPrefix(option, "type="):
-			return fmt.Errorf("its provider tag has the unknown option %q", option)
-		}
+		t.secret = t.secret || strings.EqualFold(strings.TrimSpace(option), "secret")
+		t.replaces = t.replaces || option == "replaceOnChanges"
 	}
-	return nil
 }
 
 func (t *tag) check() error {

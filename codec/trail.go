@@ -21,12 +21,17 @@ type place struct {
 	typ     reflect.Type
 }
 
-// enter adds v, unless it is there already.
-func (t *trail) enter(v reflect.Value) bool {
+func placeOf(v reflect.Value) place {
 	here := place{address: v.Pointer(), typ: v.Type()}
 	if v.Kind() == reflect.Slice {
 		here.length = v.Len()
 	}
+	return here
+}
+
+// enter adds v, unless it is there already.
+func (t *trail) enter(v reflect.Value) bool {
+	here := placeOf(v)
 	if slices.Contains(t.near[:min(t.depth, len(t.near))], here) || t.seen != nil && t.seen[here] {
 		return false
 	}

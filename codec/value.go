@@ -35,6 +35,9 @@ func Unknown() Value { return Value(tree.NewUnknown()) }
 
 func (v Value) node() tree.Node { return tree.Node(v) }
 
+// settled merges the dependencies that a part has inherited with its own.
+func (v Value) settled() Value { return Value(tree.Settle(v.node())) }
+
 // visible returns the data, or for a secret a null that no accessor accepts.
 func (v Value) visible() tree.Node {
 	if v.IsSecret() {
@@ -94,7 +97,7 @@ func (v Value) lookup(step Step) (Value, bool) {
 	if !ok {
 		return Value{}, false
 	}
-	return Value(tree.Wrap(child, v.node().Marks())), true
+	return Value(tree.Inherit(child, v.node().Marks())), true
 }
 
 // Items yields the items of a list that is not secret.
@@ -114,7 +117,7 @@ func childrenOf[K any](v Value, tag tree.Tag, name func(tree.Node, int) K) iter.
 			return
 		}
 		for i, child := range n.Children() {
-			if !yield(name(n, i), Value(tree.Wrap(child, marks))) {
+			if !yield(name(n, i), Value(tree.Inherit(child, marks))) {
 				return
 			}
 		}
@@ -145,4 +148,4 @@ func (v Value) Err() error {
 // Clone returns a copy that shares no memory with v. A decoded Value, and every
 // string taken from it, keeps the whole message alive, secrets included. Clone a
 // small part that is to outlive a large message.
-func (v Value) Clone() Value { return Value(tree.Clone(v.node())) }
+func (v Value) Clone() Value { return Value(tree.Clone(v.settled().node())) }

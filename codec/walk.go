@@ -20,7 +20,7 @@ func walk(at Path, v Value, yield func(Path, Value) bool) bool {
 	}
 	data, marks := v.visible(), v.node().Marks()
 	for i, child := range data.Children() {
-		if !walk(at.child(data, i), Value(tree.Wrap(child, marks)), yield) {
+		if !walk(at.child(data, i), Value(tree.Inherit(child, marks)), yield) {
 			return false
 		}
 	}
@@ -44,7 +44,7 @@ func match(at Path, v Value, steps []Step, yield func(Path, Value) bool) bool {
 	}
 	data, marks := v.visible(), v.node().Marks()
 	for i, child := range data.Children() {
-		if !match(at.child(data, i), Value(tree.Wrap(child, marks)), steps[1:], yield) {
+		if !match(at.child(data, i), Value(tree.Inherit(child, marks)), steps[1:], yield) {
 			return false
 		}
 	}
@@ -62,13 +62,14 @@ var Omit = errors.New("omit this value") //nolint:revive,staticcheck // A signal
 // Transform does enter secrets, without opening them. There f gets each part as
 // a secret, with the path of the outermost secret, and an error from f is
 // replaced by [ErrWithheld]. A part comes with its own dependencies only.
+// The result has the limits that [Value.Set] describes.
 func (v Value) Transform(f func(Path, Value) (Value, error)) (Value, error) {
 	t := transformer{f: f}
 	n, _ := t.part(v.node(), Path{}, false)
 	if t.err != nil {
 		return Value{}, t.err
 	}
-	return Value(n), nil
+	return withinHighestLimits(n)
 }
 
 type transformer struct {

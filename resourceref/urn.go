@@ -29,7 +29,7 @@ type URN string
 // for a resource at the top. It is an error if a part would not read back.
 func NewURN(stack, project string, parent URN, typ Type, name string) (URN, error) {
 	qualified := string(typ)
-	if parent != "" && parent.Type() != StackType {
+	if parent != "" && parent.parts()[2] != string(StackType) {
 		if _, err := ParseURN(string(parent)); err != nil {
 			return "", fmt.Errorf("parent: %w", err)
 		}

@@ -72,3 +72,9 @@ func ExampleNewURN() {
 	fmt.Println(subnet)
 	// Output: urn:pulumi:dev::shop::acme:net:Vpc$aws:ec2/subnet:Subnet::a
 }
+
+func TestOnlyTheRootStackIsLeftOutOfAURN(t *testing.T) {
+	urn, err := resourceref.NewURN("s", "p", "urn:pulumi:s::p::a:b:C$pulumi:pulumi:Stack::inner", "x:y:Z", "n")
+	require.NoError(t, err)
+	assert.EqualValues(t, "urn:pulumi:s::p::a:b:C$pulumi:pulumi:Stack$x:y:Z::n", urn)
+}

@@ -3,6 +3,7 @@
 package secret
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -58,7 +59,9 @@ func (v Value[T]) Reveal() T {
 // Equal reports whether the contents are deeply equal. NaN equals NaN, and
 // types with an Equal method are compared by it. It does not run in constant
 // time.
-func (v Value[T]) Equal(other Value[T]) bool { return deep.Equal(v.Reveal(), other.Reveal()) }
+func (v Value[T]) Equal(other Value[T]) bool {
+	return v.get == other.get || deep.Equal(v.Reveal(), other.Reveal())
+}
 
 // String returns [Mask].
 func (Value[T]) String() string { return Mask }
@@ -71,6 +74,17 @@ func (Value[T]) LogValue() slog.Value { return slog.StringValue(Mask) }
 
 // MarshalJSON writes [Mask] as a JSON string.
 func (Value[T]) MarshalJSON() ([]byte, error) { return []byte(`"` + Mask + `"`), nil }
+
+var errJSON = errors.New("encoding/json cannot fill a secret.Value; read a plain value and call secret.New, or use pvjson.Decode and then Into")
+
+// UnmarshalJSON refuses everything but null, which encoding/json ignores. What
+// [Value.MarshalJSON] writes is only the mask, so it must not read back as the secret.
+func (*Value[T]) UnmarshalJSON(text []byte) error {
+	if string(text) == "null" {
+		return nil
+	}
+	return errJSON
+}
 
 type hook[T any] Value[T]
 

@@ -46,6 +46,13 @@ func TestEqual(t *testing.T) {
 	assert.False(t, secret.New(map[string]any{"a": nil}).Equal(secret.New(map[string]any{"b": nil})))
 	assert.False(t, secret.New[any](1).Equal(secret.New[any](1.0)))
 
+	type key struct{ inner any }
+	newKey := func(text string) secret.Value[key] { return secret.New(key{key{secret.New(text)}}) }
+	assert.True(t, newKey("a").Equal(newKey("a")))
+	assert.False(t, newKey("a").Equal(newKey("b")))
+	function := secret.New(func() {})
+	assert.Empty(t, cmp.Diff(function, function))
+
 	assert.False(t, reflect.DeepEqual(secret.New("a"), secret.New("b")))
 	assert.False(t, reflect.TypeFor[secret.Value[int]]().Comparable())
 }

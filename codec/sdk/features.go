@@ -1,13 +1,10 @@
-// Package sdk holds what a Pulumi SDK or provider does around the codec: it
-// learns what the peer accepts, downgrades values to that, collects dependencies
-// and resolves outputs. Each step is a function from Value to Value, and none
-// imports gRPC.
 package sdk
 
 import (
 	"fmt"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // Feature is one thing that a peer may accept. Up to 61 its number is that of the
@@ -111,17 +108,32 @@ var acceptFields = map[string]Feature{
 	"acceptsOutputsInCheck": CheckOutputValues,
 }
 
-// FromMessages returns all that the sender of these messages says it accepts. An
-// engine passes a provider's handshake response, or if there was none its
-// Configure response. A provider passes the handshake and Configure requests.
-// Requests that say what their own reply may hold work too. Nil messages are skipped.
+// impliedFeatures holds what the sender of a message accepts without saying so. These
+// messages are younger than the features, and have no field for them.
+var impliedFeatures = map[protoreflect.FullName][]Feature{
+	"pulumirpc.ProviderHandshakeRequest": {Secrets, References},
+	"pulumirpc.ConstructRequest":         {Secrets, References},
+	"pulumirpc.CallRequest":              {Secrets, References},
+	"pulumirpc.ResourceCallRequest":      {Secrets, References},
+	"pulumirpc.ResourceInvokeRequest":    {Secrets},
+	"pulumirpc.Callback":                 {Secrets, References, OutputValues},
+	"pulumirpc.TransformRequest":         {Secrets, References, OutputValues},
+	"pulumirpc.TransformInvokeRequest":   {Secrets, References, OutputValues},
+}
+
+// FromMessages returns all that the sender of these messages accepts, whether a field
+// says so or the kind of message implies it. An engine passes a provider's handshake
+// response, or if there was none its Configure response. A provider passes the handshake
+// and Configure requests, and for a Construct or Call that request too. Other requests
+// that say what their own reply may hold also work. Nil messages are skipped.
 func FromMessages(messages ...proto.Message) Features {
 	f := Features{}.With(Unknowns)
 	for _, message := range messages {
-		if message == nil {
+		if message == nil || !message.ProtoReflect().IsValid() {
 			continue
 		}
 		m := message.ProtoReflect()
+		f = f.With(impliedFeatures[m.Descriptor().FullName()]...)
 		for name, feature := range acceptFields {
 			if field := m.Descriptor().Fields().ByJSONName(name); field != nil && m.Get(field).Interface() == true {
 				f = f.With(feature)

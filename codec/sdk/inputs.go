@@ -19,7 +19,7 @@ type Inputs struct {
 	Dependencies []resourceref.URN
 }
 
-// ExcludeReferences makes [ResourceInputs] leave the resources that are merely
+// ExcludeReferences makes [ResourceInputs] and [SplitDependencies] leave the resources that are merely
 // referenced, outside any secret or output, out of the dependencies, provided the
 // peer accepts references. Remote components and method calls use it.
 func ExcludeReferences() codec.Option {
@@ -37,15 +37,25 @@ func ExcludeReferences() codec.Option {
 // Only the caller knows its resource tree, so it is for the caller to put a local
 // component's descendants in that component's place.
 func ResourceInputs(inputs any, peer Features, opts ...codec.Option) (Inputs, error) {
-	v, err := codec.ValueOf(inputs, opts...)
-	if err == nil {
-		err = checkBag(v)
-	}
+	v, err := bagOf(inputs, opts)
 	if err != nil {
 		return Inputs{}, err
 	}
 	all := tree.Node(v)
-	bag := tree.Rebuild(all, func(i int, n tree.Node) (tree.Node, bool) { return n, isReserved(all.Entries()[i].Key()) })
+	return splitBag(tree.Rebuild(all, func(i int, n tree.Node) (tree.Node, bool) { return n, isReserved(all.Entries()[i].Key()) }), peer, opts)
+}
+
+func bagOf(x any, opts []codec.Option) (codec.Value, error) {
+	v, err := codec.ValueOf(x, opts...)
+	if err != nil {
+		return v, err
+	}
+	return v, checkBag(v)
+}
+
+// splitBag downgrades a bag, and lists the dependencies of each property.
+func splitBag(bag tree.Node, peer Features, opts []codec.Option) (Inputs, error) {
+	var err error
 	result := Inputs{PropertyDependencies: map[string][]resourceref.URN{}}
 	if result.Properties, err = Downgrade(codec.Value(bag), peer, opts...); err != nil {
 		return Inputs{}, err

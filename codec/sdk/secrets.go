@@ -27,7 +27,7 @@ func lift(n tree.Node) tree.Node {
 // map with the signature key is read as the envelope it was, a sentinel as an
 // unknown, and secrets inside secrets merge into one.
 func Repair(data any, opts ...codec.Option) (codec.Value, error) {
-	v, err := codec.ValueOf(data, append(slices.Clip(opts), func(s *settings.Settings) { s.ReadEnvelopes = true })...)
+	v, err := codec.ValueOf(data, with(opts, func(s *settings.Settings) { s.ReadEnvelopes = true })...)
 	if err == nil && !settings.Of(opts).Lenient {
 		err = v.Err()
 	}
@@ -48,3 +48,6 @@ func checkBag(v codec.Value) error {
 	}
 	return nil
 }
+
+// with returns the caller's options and then more, leaving the caller's slice alone.
+func with(opts []codec.Option, more ...codec.Option) []codec.Option { return slices.Concat(opts, more) }

@@ -8,7 +8,7 @@ import (
 )
 
 // Equal is reflect.DeepEqual, except that NaN equals NaN and that a type's own
-// Equal method decides for that type.
+// Equal method decides for that type, also in an unexported field.
 func Equal[T any](a, b T) bool {
 	return visited{}.equal(reflect.ValueOf(&a).Elem(), reflect.ValueOf(&b).Elem())
 }
@@ -67,8 +67,9 @@ func (seen visited) equalByKind(a, b reflect.Value) bool {
 			}
 		}
 	case reflect.Struct:
+		a, b = addressable(a), addressable(b)
 		for i := range a.NumField() {
-			if !seen.equal(a.Field(i), b.Field(i)) {
+			if !seen.equal(callable(a.Field(i)), callable(b.Field(i))) {
 				return false
 			}
 		}
@@ -82,8 +83,23 @@ func (seen visited) equalByKind(a, b reflect.Value) bool {
 	return true
 }
 
+func addressable(v reflect.Value) reflect.Value {
+	if v.CanAddr() {
+		return v
+	}
+	own := reflect.New(v.Type()).Elem()
+	own.Set(v)
+	return own
+}
+
+// callable returns a field on which methods can be called even if it is unexported. Only
+// its own Equal method can compare a secret.
+func callable(field reflect.Value) reflect.Value {
+	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
+}
+
 func equalMethod(v reflect.Value) (reflect.Value, bool) {
-	if v.Kind() == reflect.Interface || !v.CanInterface() || v.NumMethod() == 0 {
+	if v.Kind() == reflect.Interface || v.NumMethod() == 0 {
 		return reflect.Value{}, false
 	}
 	method := v.MethodByName("Equal")

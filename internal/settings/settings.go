@@ -2,7 +2,12 @@
 // those options.
 package settings
 
-import "github.com/pvwire/pvwire/resourceref"
+import (
+	"reflect"
+
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/resourceref"
+)
 
 // The default limits, and the most that an option may ask for.
 const (
@@ -26,13 +31,40 @@ type Settings struct {
 	// ReadEnvelopes takes a Go map with the signature key for an envelope, and a
 	// sentinel for an unknown.
 	ReadEnvelopes bool
-	// Spread hands the marks of a bag, or its being unknown, to each field of a struct.
+	// Spread hands the marks of the top value, or its being unknown, to the fields of a
+	// struct even if some cannot hold them, so that each of those has an error of its own.
 	Spread      bool
 	JSONStrings bool
+	Adapters    []Adapter
+	// OnUnknown makes an unknown the zero value of a plain Go type. It receives each part
+	// that was zeroed, which for an unmarshaler may be a list or map around the unknown.
+	OnUnknown func(zeroed tree.Node)
+	// Absent says what becomes of a struct's fields that have no value.
+	Absent Absence
 	// ForUsers words faults for a provider's users, without Go's types.
 	ForUsers bool
 	// OnLoss receives a *codec.Error.
 	OnLoss func(error)
+}
+
+// Absence is a way to write a struct's fields that have no value.
+type Absence uint8
+
+// The ways.
+const (
+	// OmitUnset leaves out nil, and what the tags call absent.
+	OmitUnset Absence = iota
+	// OmitZero also leaves out every other zero value.
+	OmitZero
+	// NullUnset writes a null for what OmitUnset leaves out.
+	NullUnset
+)
+
+// Adapter is a codec.Adapt with its type parameter erased. Either function may be nil.
+type Adapter struct {
+	Type   reflect.Type
+	Encode func(reflect.Value) (any, error)
+	Decode func(tree.Node) (reflect.Value, error)
 }
 
 var defaults = Settings{MaxDepth: DefaultMaxDepth, MaxSize: DefaultMaxSize}

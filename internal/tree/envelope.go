@@ -13,6 +13,7 @@ import (
 var (
 	ErrMalformed = errors.New("malformed value")
 	ErrTooLarge  = errors.New("too large")
+	ErrTooDeep   = errors.New("too deep")
 )
 
 // Reason says why a node is Malformed, without quoting it.
@@ -152,7 +153,7 @@ func classifyOutput(n Node) (Node, string) {
 				own |= HasOpenSecret | isSecret
 			}
 		case "dependencies":
-			if !isTextList(e.Value) {
+			if !e.Value.Has(isPair) && !isTextList(e.Value) {
 				return n, `the "dependencies" of an output are not a list of strings`
 			}
 		}

@@ -143,12 +143,15 @@ func (n Node) LacksSource() bool {
 
 // NewMember returns the envelope of an asset or archive. Empty text is written
 // out, because Python refuses an asset with no source.
-func NewMember(m asset.Member) Node { return memberCache{}.node(m) }
+func NewMember(m asset.Member) Node { return memberCache{}.node(m, 0) }
 
 // memberCache makes an archive that is nested many times cost as much as one.
 type memberCache map[*asset.Archive]Node
 
-func (cache memberCache) node(m asset.Member) Node {
+func (cache memberCache) node(m asset.Member, depth int) Node {
+	if depth > maxHeight {
+		return NewInvalid(&Reason{Cause: ErrTooDeep, Detail: "archives are nested deeper than any limit allows"})
+	}
 	switch m := m.(type) {
 	case *asset.Asset:
 		if m != nil {
@@ -161,7 +164,7 @@ func (cache memberCache) node(m asset.Member) Node {
 	case *asset.Archive:
 		if m != nil {
 			if _, done := cache[m]; !done {
-				cache[m] = cache.archive(m)
+				cache[m] = cache.archive(m, depth)
 			}
 			return cache[m]
 		}
@@ -169,7 +172,7 @@ func (cache memberCache) node(m asset.Member) Node {
 	return invalidLeaf("a member of an archive is nil, or neither *asset.Asset nor *asset.Archive")
 }
 
-func (cache memberCache) archive(a *asset.Archive) Node {
+func (cache memberCache) archive(a *asset.Archive, depth int) Node {
 	members, inline := a.Members()
 	if !inline {
 		return NewEnvelope(sig.Archive, locationFields(a)...)
@@ -179,7 +182,7 @@ func (cache memberCache) archive(a *asset.Archive) Node {
 		if problem := KeyProblem(name); problem != "" {
 			return invalidLeaf("in an archive, " + problem)
 		}
-		member := cache.node(members[name])
+		member := cache.node(members[name], depth+1)
 		if member.Tag() == Malformed {
 			return member
 		}

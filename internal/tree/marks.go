@@ -205,20 +205,38 @@ func (s *DepSet) URNs() []resourceref.URN {
 	if s.first.Tag() == Null {
 		return nil
 	}
-	urns := appendURNs(nil, s.first)
+	var reader depReader
+	reader.read(s.first)
 	for _, list := range s.rest {
-		urns = appendURNs(urns, list)
+		reader.read(list)
 	}
-	slices.Sort(urns)
-	return slices.Compact(urns)
+	slices.Sort(reader.urns)
+	return slices.Compact(reader.urns)
 }
 
-func appendURNs(urns []resourceref.URN, list Node) []resourceref.URN {
-	for _, item := range list.Items() {
-		text, _ := item.Text()
-		urns = append(urns, resourceref.URN(text))
+type depReader struct {
+	urns []resourceref.URN
+	// inherited holds the lists that were met in pairs, which share them.
+	inherited map[*Node]bool
+}
+
+func (r *depReader) read(list Node) {
+	if !list.Has(isPair) {
+		for _, item := range list.Items() {
+			text, _ := item.Text()
+			r.urns = append(r.urns, resourceref.URN(text))
+		}
+		return
 	}
-	return urns
+	if r.inherited == nil {
+		r.inherited = map[*Node]bool{}
+	}
+	for _, half := range list.Items() {
+		if first := &half.Items()[0]; !r.inherited[first] {
+			r.inherited[first] = true
+			r.read(half)
+		}
+	}
 }
 
 // NewDeps returns the URNs, sorted and unique, in the form of [Marks.Deps].

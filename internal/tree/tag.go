@@ -44,11 +44,15 @@ const (
 	HasInvalid
 	HasUnknown
 	HasOutput
+	// HasPairedDeps: dependencies that [Inherit] has paired and [Settle] has yet to merge.
+	HasPairedDeps
 	// isSecret is about the node itself, seen through its stack of envelopes.
 	isSecret
 	isTrue
 	// isSealedText marks a Sealed node whose plaintext is a bare string, not JSON.
 	isSealedText
+	// isPair marks the List of two lists of dependencies that Inherit makes.
+	isPair
 
 	// HasSecret: anything that must not be shown.
 	HasSecret = HasOpenSecret | HasSealed | HasMalformed

@@ -32,7 +32,7 @@ func TestWhatThePackagesLink(t *testing.T) {
 		list(t, "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", "./codec", "./codec/sdk", "./codec/stackref", "./codec/lint"))
 	assert.NotContains(t, list(t, "-deps", "./codec/...", "./asset/...", "./secret/..."), "net/http")
 	assert.NotContains(t, list(t, "-deps", "./sig", "./secret/...", "./asset/...", "./resourceref"), module+"/codec")
-	assert.Equal(t, []string{"maps", "strconv"}, list(t, "-f", `{{join .Imports "\n"}}`, "./sig", "./asset"))
+	assert.Equal(t, []string{"errors", "maps", "strconv"}, list(t, "-f", `{{join .Imports "\n"}}`, "./sig", "./asset"))
 	assert.NotContains(t, read(t, wiretest.Root(t)+"/go.mod"), "pulumi")
 }
 

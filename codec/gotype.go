@@ -1,0 +1,55 @@
+package codec
+
+import (
+	"reflect"
+
+	"github.com/pvwire/pvwire/internal/gotype"
+	"github.com/pvwire/pvwire/internal/settings"
+)
+
+func init() {
+	gotype.Of = func(t reflect.Type, s *settings.Settings) gotype.Type { return describe(plansFor(s).of(t)) }
+}
+
+// describedPlan is a plan as a gotype.Type.
+type describedPlan struct{ *plan }
+
+func describe(p *plan) describedPlan { return describedPlan{p.unwrapped()} }
+
+func (p describedPlan) IsStruct() bool { return p.read == shapeStruct }
+
+func (p describedPlan) Part(key string) (gotype.Part, bool) {
+	switch p.read {
+	case shapeSlice, shapeArray, shapeMap:
+		return gotype.Part{Type: describe(p.elem), Secret: p.elem.isSecret()}, true
+	case shapeStruct:
+		if f := findField(p.fields, key); f != nil {
+			return gotype.Part{Type: describe(f.plan), Secret: f.secret || f.plan.isSecret(), Replaces: f.replaces}, true
+		}
+		if p.extra != nil {
+			return gotype.Part{Type: describe(p.extra.plan.elem), Secret: p.extra.plan.elem.isSecret(), Replaces: p.extra.replaces}, true
+		}
+	}
+	// The type says nothing about its parts, so each may be anything.
+	return gotype.Part{Type: describe(unadaptedPlans.of(reflect.TypeFor[Value]()))}, !p.IsStruct()
+}
+
+func (p describedPlan) HoldsReplacing() bool {
+	p.traitsOnce.Do(p.findTraits)
+	return p.holdsReplacing
+}
+
+func (p describedPlan) Err() (err error) {
+	p.reaches(func(part *plan) bool {
+		if part.read == shapeUnsupported {
+			err = &Error{Err: ErrUnsupported, Detail: part.problem}
+		}
+		return err != nil
+	})
+	return err
+}
+
+// isSecret reports whether the type is a secret.Value, or a pointer to one.
+func (p *plan) isSecret() bool {
+	return p.write == shapeSecret || p.write == shapePointer && p.elem.write == shapeSecret
+}

@@ -1,0 +1,84 @@
+package sdk
+
+import (
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// selfKey holds the resource whose method is called. The engine reads its URN straight
+// from the Struct, so it must stay a bare reference.
+const selfKey = "__self__"
+
+// MergeDependencies returns the inputs of a Construct, or the arguments of a Call, with
+// the dependencies that the request lists beside them: its InputDependencies or
+// ArgDependencies. It serves for the replies to both as well.
+//
+// A property gets its list as a whole, unless it says as much already: by the output
+// values in it, or by being a reference to that resource. __self__ stays as it is. Decode
+// the result with Into; a field that would lose a dependency is then an error.
+func MergeDependencies[List interface{ GetUrns() []string }](bag *structpb.Struct, lists map[string]List, opts ...codec.Option) (codec.Value, error) {
+	v, err := codec.Decode[codec.Value](bag, opts...)
+	if err != nil {
+		return codec.Value{}, err
+	}
+	properties := maps.Collect(v.Entries())
+	for key, list := range lists {
+		urns := make([]resourceref.URN, len(list.GetUrns()))
+		for i, urn := range list.GetUrns() {
+			urns[i] = resourceref.URN(urn)
+		}
+		// A property that is listed but absent was an output with no value, and becomes a null.
+		if property := properties[key]; key != selfKey && !dependsOnAll(tree.Node(property), urns) {
+			properties[key] = property.WithDependencies(urns...)
+		}
+	}
+	return codec.ValueOf(properties, opts...)
+}
+
+func dependsOnAll(property tree.Node, urns []resourceref.URN) bool {
+	own, data := property.AllMarks().URNs(), property.Data()
+	return !slices.ContainsFunc(urns, func(urn resourceref.URN) bool {
+		_, found := slices.BinarySearch(own, urn)
+		return !found && (data.Tag() != tree.Ref || data.Ref().URN != urn)
+	})
+}
+
+// SplitDependencies is the reverse of [MergeDependencies]: it is [Encode] that also lists
+// the dependencies of each property, for the reply to a Construct or Call, or for a call's
+// arguments. It counts them as [ResourceInputs] does, but keeps the keys id and urn, and
+// sends __self__ as a bare reference.
+func SplitDependencies(bag any, peer Features, opts ...codec.Option) (*structpb.Struct, map[string][]string, error) {
+	v, err := bagOf(bag, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	split, err := splitBag(tree.Node(v), peer, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	properties := tree.Node(split.Properties)
+	if self, found := properties.Field(selfKey); found {
+		if self.IsSecret() {
+			return nil, nil, &codec.Error{Path: codec.Path{}.Key(selfKey), Err: codec.ErrSecret, Detail: "the engine cannot call a method of a secret resource"}
+		}
+		properties = withField(properties, selfKey, self.Data())
+	}
+	encoded, err := codec.Encode(codec.Value(properties), opts...)
+	if err != nil {
+		return nil, nil, err
+	}
+	lists := make(map[string][]string, len(split.PropertyDependencies))
+	for key, urns := range split.PropertyDependencies {
+		lists[key] = make([]string, len(urns))
+		for i, urn := range urns {
+			lists[key][i] = string(urn)
+		}
+	}
+	return encoded, lists, nil
+}
