@@ -69,7 +69,7 @@ func TestAdaptServesAtAnyDepth(t *testing.T) {
 	assert.Equal(t, x.Named, back.Named)
 
 	wiretest.Encodes(t, `[1000000000]`, x.Each)
-	refuses[one[time.Duration]](t, `{"v":S("1s")S}`, codec.ErrWithheld, "v", durations)
+	refuses[one[time.Duration]](t, `{"v":S("1s")S}`, codec.ErrSecret, "v", durations)
 	refuses[one[secret.Value[time.Duration]]](t, `{"v":S("CANARY")S}`, codec.ErrWithheld, "v", durations)
 }
 

@@ -30,17 +30,18 @@ type fieldSearch struct {
 	open []reflect.Type
 }
 
+const adaptCure = "use the option codec.Adapt, or for Pulumi's own types bridge.Types"
+
 func (made planner) structFields(p *plan) shape {
 	search := fieldSearch{planner: made}
 	if err := search.gather(p.typ, nil, 0); err != nil {
 		return p.unsupported("has a bad field: %v", err)
 	}
 	if search.exported && !search.anyTags {
-		return p.unsupported(`has exported fields but no pulumi or json tag, so nothing of it would be kept`)
+		return p.unsupported(`has exported fields but no pulumi or json tag, so nothing of it would be kept; tag them, or ` + adaptCure)
 	}
 	if search.unexported && !search.anyTags {
-		return p.unsupported("has only unexported fields, so nothing of it would be kept; " +
-			"give it a codec.Marshaler, or use the option codec.Adapt, or for Pulumi's own types bridge.Types")
+		return p.unsupported("has only unexported fields, so nothing of it would be kept; give it a codec.Marshaler, or " + adaptCure)
 	}
 	slices.SortStableFunc(search.fields, func(a, b field) int {
 		return cmp.Or(cmp.Compare(a.sortKey(), b.sortKey()), cmp.Compare(len(a.index), len(b.index)))

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"errors"
 	"reflect"
 
 	"github.com/pvwire/pvwire/internal/cell"
@@ -136,8 +137,7 @@ func (r *goReader) unwrap(n tree.Node, dst reflect.Value, p *plan) {
 	case data.Tag() == tree.Unknown || data.Tag() >= tree.Sealed:
 		r.data(data, dst, p)
 	case marks.Secret && !r.admitsSecret():
-		r.add(ErrSecret, "found a secret "+Value(data).Kind().String()+" where the Go type "+typeName(p.typ)+
-			" would not keep it secret; use secret.Value[T] or codec.Output[T], or the tag option secret")
+		r.refuseSecret(n, p)
 	case marks.HasDeps() && !r.admitsDeps():
 		r.add(ErrDependencies, "the value has dependencies, which the Go type "+typeName(p.typ)+
 			" would lose; use codec.Output[T], or the option DropDependencies")
@@ -146,6 +146,11 @@ func (r *goReader) unwrap(n tree.Node, dst reflect.Value, p *plan) {
 		r.data(data, dst, p)
 		r.leave(outer, before)
 	}
+}
+
+func (r *goReader) refuseSecret(n tree.Node, p *plan) {
+	r.add(ErrSecret, "found a secret "+Value(n).Kind().String()+" where the Go type "+typeName(p.typ)+
+		" would not keep it secret; use secret.Value[T] or codec.Output[T], or the tag option secret")
 }
 
 func (r *goReader) enter(marks tree.Marks) (outer scope) {
@@ -248,7 +253,11 @@ func (r *goReader) custom(n tree.Node, dst reflect.Value, p *plan) {
 	} else {
 		err = as[Unmarshaler](fresh(dst)).UnmarshalProperty(Value(given))
 	}
-	if err != nil && (!n.Has(tree.HasUnknown) || !r.zeroes(n, dst)) {
+	switch {
+	case err == nil, n.Has(tree.HasUnknown) && r.zeroes(n, dst):
+	case p.adaptedRead && given.IsSecret() && errors.Is(err, ErrSecret):
+		r.refuseSecret(n, p)
+	default:
 		// Our own errors are safe as long as the secrets were still marked.
 		safe := !n.Has(tree.HasSecret) || given.Has(tree.HasSecret) && isOurs(err)
 		r.addForeign(err, withhold || !safe, who+typeName(p.typ))

@@ -18,6 +18,17 @@ func describe(p *plan) describedPlan { return describedPlan{p.unwrapped()} }
 
 func (p describedPlan) IsStruct() bool { return p.read == shapeStruct }
 
+func (p describedPlan) Keys() []string {
+	if !p.IsStruct() {
+		return nil
+	}
+	keys := make([]string, len(p.fields))
+	for i := range p.fields {
+		keys[i] = p.fields[i].key
+	}
+	return keys
+}
+
 func (p describedPlan) Part(key string) (gotype.Part, bool) {
 	switch p.read {
 	case shapeSlice, shapeArray, shapeMap:

@@ -89,10 +89,7 @@ func (p *plan) expectedNumber() string {
 
 // noSuchProperty names the keys that a struct does take.
 func (p *plan) noSuchProperty() string {
-	keys := make([]string, len(p.fields))
-	for i := range p.fields {
-		keys[i] = p.fields[i].key
-	}
+	keys := describe(p).Keys()
 	if len(keys) == 0 {
 		return "there is no such property"
 	}

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"google.golang.org/protobuf/types/known/structpb"
-
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/resourceref"
@@ -22,12 +20,11 @@ const selfKey = "__self__"
 // A property gets its list as a whole, unless it says as much already: by the output
 // values in it, or by being a reference to that resource. __self__ stays as it is. Decode
 // the result with Into; a field that would lose a dependency is then an error.
-func MergeDependencies[List interface{ GetUrns() []string }](bag *structpb.Struct, lists map[string]List, opts ...codec.Option) (codec.Value, error) {
-	v, err := codec.Decode[codec.Value](bag, opts...)
-	if err != nil {
+func MergeDependencies[List interface{ GetUrns() []string }](bag codec.Value, lists map[string]List, opts ...codec.Option) (codec.Value, error) {
+	if err := checkBag(bag); err != nil {
 		return codec.Value{}, err
 	}
-	properties := maps.Collect(v.Entries())
+	properties := maps.Collect(bag.Entries())
 	for key, list := range lists {
 		urns := make([]resourceref.URN, len(list.GetUrns()))
 		for i, urn := range list.GetUrns() {
@@ -49,29 +46,25 @@ func dependsOnAll(property tree.Node, urns []resourceref.URN) bool {
 	})
 }
 
-// SplitDependencies is the reverse of [MergeDependencies]: it is [Encode] that also lists
+// SplitDependencies is the reverse of [MergeDependencies]: it downgrades a bag and lists
 // the dependencies of each property, for the reply to a Construct or Call, or for a call's
 // arguments. It counts them as [ResourceInputs] does, but keeps the keys id and urn, and
 // sends __self__ as a bare reference.
-func SplitDependencies(bag any, peer Features, opts ...codec.Option) (*structpb.Struct, map[string][]string, error) {
+func SplitDependencies(bag any, peer Features, opts ...codec.Option) (codec.Value, map[string][]string, error) {
 	v, err := bagOf(bag, opts)
 	if err != nil {
-		return nil, nil, err
+		return codec.Value{}, nil, err
 	}
 	split, err := splitBag(tree.Node(v), peer, opts)
 	if err != nil {
-		return nil, nil, err
+		return codec.Value{}, nil, err
 	}
 	properties := tree.Node(split.Properties)
 	if self, found := properties.Field(selfKey); found {
 		if self.IsSecret() {
-			return nil, nil, &codec.Error{Path: codec.Path{}.Key(selfKey), Err: codec.ErrSecret, Detail: "the engine cannot call a method of a secret resource"}
+			return codec.Value{}, nil, &codec.Error{Path: codec.Path{}.Key(selfKey), Err: codec.ErrSecret, Detail: "the engine cannot call a method of a secret resource"}
 		}
 		properties = withField(properties, selfKey, self.Data())
-	}
-	encoded, err := codec.Encode(codec.Value(properties), opts...)
-	if err != nil {
-		return nil, nil, err
 	}
 	lists := make(map[string][]string, len(split.PropertyDependencies))
 	for key, urns := range split.PropertyDependencies {
@@ -80,5 +73,5 @@ func SplitDependencies(bag any, peer Features, opts ...codec.Option) (*structpb.
 			lists[key][i] = string(urn)
 		}
 	}
-	return encoded, lists, nil
+	return codec.Value(properties), lists, nil
 }

@@ -187,20 +187,20 @@ func (l urnList) GetUrns() []string { return l }
 func TestDependenciesOfAConstructOrCall(t *testing.T) {
 	const self, covered = `"__self__":{@ref,"urn":"me"}`, `[{@output,"dependencies":["a"],"value":1},2]`
 	lists := map[string]urnList{"__self__": {"me", "x"}, "id": {"a"}, "urn": {}, "covered": {"a"}, "short": {"a", "b"}, "ref": {"r"}, "gone": {"a"}}
-	merged, err := sdk.MergeDependencies(bag(t, `{`+self+`,"id":S("i")S,"urn":"u","covered":`+covered+`,"short":`+covered+`,"ref":{@ref,"urn":"r"}}`), lists)
+	merged, err := sdk.MergeDependencies(wiretest.Value(t, `{`+self+`,"id":S("i")S,"urn":"u","covered":`+covered+`,"short":`+covered+`,"ref":{@ref,"urn":"r"}}`), lists)
 	require.NoError(t, err)
 	wiretest.Encodes(t, `{`+self+`,"id":{@output,"dependencies":["a"],"secret":true,"value":"i"},"urn":"u","covered":`+covered+`,
 		"short":{@output,"dependencies":["a","b"],"value":`+covered+`},"ref":{@ref,"urn":"r"},"gone":{@output,"dependencies":["a"],"value":null}}`, merged)
 
 	split, back, err := sdk.SplitDependencies(merged, everything.Without(sdk.OutputValues))
 	require.NoError(t, err)
-	assertBag(t, `{`+self+`,"id":S("i")S,"urn":"u","covered":[1,2],"short":[1,2],"ref":{@ref,"urn":"r"},"gone":null}`, split)
+	wiretest.Encodes(t, `{`+self+`,"id":S("i")S,"urn":"u","covered":[1,2],"short":[1,2],"ref":{@ref,"urn":"r"},"gone":null}`, split)
 	assert.Equal(t, map[string][]string{"__self__": {"me"}, "id": {"a"}, "urn": {}, "covered": {"a"}, "short": {"a", "b"}, "ref": {"r"}, "gone": {"a"}}, back)
 
 	me := codec.KnownOutput(resourceref.Ref{URN: "me"})
 	split, back, err = sdk.SplitDependencies(map[string]any{"__self__": me.WithDependencies("x")}, everything)
 	require.NoError(t, err)
-	assertBag(t, `{`+self+`}`, split)
+	wiretest.Encodes(t, `{`+self+`}`, split)
 	assert.Equal(t, []string{"me", "x"}, back["__self__"])
 	_, _, err = sdk.SplitDependencies(map[string]any{"__self__": me.WithSecret()}, everything)
 	wiretest.Fails(t, err, codec.ErrSecret, "__self__")
@@ -277,4 +277,19 @@ func TestFromMessages(t *testing.T) {
 	assert.Equal(t, plain, sdk.FromMessages(nil, (*structpb.Struct)(nil), message(t, "ConfigureRequest")))
 	assert.Equal(t, plain.With(sdk.Secrets, sdk.ByteStrings), sdk.FromMessages(message(t, "ResourceInvokeRequest", "accepts_byte_string")))
 	assert.Equal(t, plain.With(sdk.Secrets, sdk.References, sdk.OutputValues), sdk.FromMessages(message(t, "CallRequest", "accepts_output_values")))
+}
+
+func TestRegistrationInto(t *testing.T) {
+	var outputs struct {
+		Host codec.Output[string] `pulumi:"host"`
+		Port codec.Output[int]    `pulumi:"port"`
+	}
+	r := sdk.Registration{URN: "u", Outputs: wiretest.Value(t, `{"port":1,"other":2}`), Preview: true}
+	require.NoError(t, r.Into(&outputs))
+	wiretest.Encodes(t, `{"host":{@output,"dependencies":["u"]},"port":{@output,"dependencies":["u"],"value":1}}`, outputs)
+
+	var all map[string]int
+	require.NoError(t, r.Into(&all, codec.DropDependencies()))
+	assert.Equal(t, map[string]int{"port": 1, "other": 2}, all)
+	require.ErrorIs(t, r.Into(nil), codec.ErrUnsupported)
 }

@@ -1,9 +1,12 @@
 package sdk
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/internal/gotype"
+	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/resourceref"
 )
@@ -48,6 +51,23 @@ func (r Registration) Resolve(declared ...string) (codec.Value, error) {
 		}
 	}
 	return codec.ValueOf(resolved, codec.MaxDepth(max(tree.Node(r.Outputs).Height(), tree.Node(r.Inputs).Height())+3))
+}
+
+// Into decodes the outputs into what ptr points to, settled as by [Registration.Resolve].
+// They are those that came back and those that a struct has fields for.
+func (r Registration) Into(ptr any, opts ...codec.Option) error {
+	var declared []string
+	if ptr != nil {
+		declared = gotype.Of(reflect.TypeOf(ptr), settings.Of(opts)).Keys()
+	}
+	for name := range r.Outputs.Entries() {
+		declared = append(declared, name)
+	}
+	outputs, err := r.Resolve(declared...)
+	if err != nil {
+		return err
+	}
+	return outputs.Into(ptr, opts...)
 }
 
 func (r Registration) resolve(name string) codec.Value {

@@ -15,6 +15,8 @@ type Type interface {
 	Part(key string) (part Part, found bool)
 	// IsStruct reports whether the keys are those of a struct's fields.
 	IsStruct() bool
+	// Keys returns the keys of a struct's fields, sorted.
+	Keys() []string
 	// HoldsReplacing reports whether any field in the type is tagged replaceOnChanges.
 	HoldsReplacing() bool
 	// Err says why the type, or one in it, cannot be used, as when a tag is bad.

@@ -73,23 +73,33 @@ func TestFromMessages(t *testing.T) {
 		"accepts_outputs_in_call": sdk.CallOutputValues, "accepts_outputs_in_check": sdk.CheckOutputValues,
 	}
 	tried := map[protoreflect.Name]sdk.Feature{}
-	for _, empty := range []proto.Message{
-		&pulumirpc.ProviderHandshakeRequest{}, &pulumirpc.ProviderHandshakeResponse{}, &pulumirpc.ConfigureRequest{},
-		&pulumirpc.ConfigureResponse{}, &pulumirpc.ConstructRequest{}, &pulumirpc.CallRequest{}, &pulumirpc.Callback{},
-		&pulumirpc.RegisterResourceRequest{}, &pulumirpc.ReadResourceRequest{}, &pulumirpc.ResourceInvokeRequest{},
-		&pulumirpc.ResourceCallRequest{},
+	secrets := unnegotiated.With(sdk.Secrets)
+	both := secrets.With(sdk.References)
+	for empty, implied := range map[proto.Message]sdk.Features{
+		&pulumirpc.ProviderHandshakeResponse{}: unnegotiated, &pulumirpc.ConfigureRequest{}: unnegotiated, &pulumirpc.ConfigureResponse{}: unnegotiated,
+		&pulumirpc.RegisterResourceRequest{}: unnegotiated, &pulumirpc.ReadResourceRequest{}: unnegotiated, &pulumirpc.ResourceInvokeRequest{}: secrets,
+		&pulumirpc.ProviderHandshakeRequest{}: both, &pulumirpc.ConstructRequest{}: both, &pulumirpc.CallRequest{}: both, &pulumirpc.ResourceCallRequest{}: both,
+		&pulumirpc.Callback{}: both.With(sdk.OutputValues), &pulumirpc.TransformRequest{}: both.With(sdk.OutputValues),
+		&pulumirpc.TransformInvokeRequest{}: both.With(sdk.OutputValues),
 	} {
-		assert.Equal(t, unnegotiated, sdk.FromMessages(empty))
+		assert.Equal(t, implied, sdk.FromMessages(empty), "%T", empty)
 		fields := empty.ProtoReflect().Descriptor().Fields()
 		for i := range fields.Len() {
 			if field := fields.Get(i); strings.HasPrefix(string(field.Name()), "accept") {
 				message := empty.ProtoReflect().New()
 				message.Set(field, protoreflect.ValueOfBool(true))
 				tried[field.Name()] = features[field.Name()]
-				assert.Equal(t, unnegotiated.With(features[field.Name()]), sdk.FromMessages(message.Interface()), field.FullName())
+				assert.Equal(t, implied.With(features[field.Name()]), sdk.FromMessages(message.Interface()), field.FullName())
 			}
 		}
 	}
 	assert.Equal(t, features, tried)
 	assert.Equal(t, unnegotiated, sdk.FromMessages((*pulumirpc.ConfigureResponse)(nil)))
+}
+
+func TestChangeKindNumbers(t *testing.T) {
+	assert.Equal(t, pulumirpc.PropertyDiff_Kind_value, map[string]int32{
+		"ADD": int32(sdk.Add), "ADD_REPLACE": int32(sdk.AddReplace), "DELETE": int32(sdk.Delete),
+		"DELETE_REPLACE": int32(sdk.DeleteReplace), "UPDATE": int32(sdk.Update), "UPDATE_REPLACE": int32(sdk.UpdateReplace),
+	})
 }

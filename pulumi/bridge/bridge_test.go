@@ -1,0 +1,201 @@
+package bridge_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/auto"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/pvjson"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
+	"github.com/pvwire/pvwire/pulumi/bridge"
+	"github.com/pvwire/pvwire/secret"
+	"github.com/pvwire/pvwire/sig"
+)
+
+func ExampleTypes() {
+	inputs := resource.PropertyMap{
+		"name":     resource.NewProperty("db"),
+		"password": resource.MakeSecret(resource.NewProperty("hunter2")),
+	}
+	var args struct {
+		Name     string               `pulumi:"name"`
+		Password secret.Value[string] `pulumi:"password"`
+	}
+	v, err := codec.ValueOf(inputs, bridge.Types())
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := v.Into(&args); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(args)
+
+	var outputs resource.PropertyMap
+	if err := v.Into(&outputs, bridge.Types()); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(outputs["password"].IsSecret())
+	// Output:
+	// {db [secret]}
+	// true
+}
+
+func valueOf(t *testing.T, x any) codec.Value {
+	t.Helper()
+	v, err := codec.ValueOf(x, bridge.Types())
+	require.NoError(t, err)
+	return v
+}
+
+func refusal(x any) error {
+	_, err := codec.ValueOf(x, bridge.Types())
+	return err
+}
+
+// through decodes JSON in shorthand into a T, and asserts that it encodes back the same.
+func through[T any](t *testing.T, short string) (x T) {
+	t.Helper()
+	require.NoError(t, wiretest.Value(t, short).Into(&x, bridge.Types()))
+	wiretest.Encodes(t, short, valueOf(t, x))
+	return x
+}
+
+func refuses[T any](t *testing.T, short string, cause error, path string) {
+	t.Helper()
+	wiretest.Fails(t, wiretest.Value(t, short).Into(new(T), bridge.Types()), cause, path)
+}
+
+func TestWithoutTheOptionNothingIsLostSilently(t *testing.T) {
+	for _, x := range []any{property.NewMap(nil), property.New("x"), pulumi.NewStringAsset("x"), resource.PropertyMap{"a": {}}, pulumi.String("x").ToStringOutput()} {
+		_, err := codec.ValueOf(x)
+		require.ErrorIs(t, err, codec.ErrUnsupported, "%T", x)
+		require.ErrorContains(t, err, "bridge.Types", "%T", x)
+	}
+}
+
+func TestEachMarkStaysInItsPlace(t *testing.T) {
+	const wire = `{"a":{@output,"dependencies":["u"],"value":[1,S({"k":{@output,"dependencies":["v"],"value":null}})S,S(@unknown)S]},"b":[],"c":{}}`
+	older := through[resource.PropertyMap](t, wire)
+	items := older["a"].OutputValue().Element.ArrayValue()
+	assert.Equal(t, resource.NewProperty(1.0), items[0])
+	assert.Equal(t, []resource.URN{"v"}, items[1].SecretValue().Element.ObjectValue()["k"].OutputValue().Dependencies)
+
+	newer := through[property.Map](t, wire).Get("a")
+	assert.False(t, newer.Secret())
+	assert.True(t, newer.AsArray().Get(2).Secret() && newer.AsArray().Get(2).IsComputed())
+
+	type mixed struct {
+		A codec.Output[[]*property.Array]    `pulumi:"a"`
+		B map[string]resource.PropertyValue  `pulumi:"b"`
+		C secret.Value[resource.PropertyMap] `pulumi:"c"`
+		D *property.ResourceReference        `pulumi:"d"`
+	}
+	through[mixed](t, `{"a":S([[1],null])S,"b":{"k":S(true)S},"c":S({"k":1})S,"d":{@ref,"urn":"u","id":@unknown}}`)
+	wiretest.Encodes(t, `[[],{}]`, valueOf(t, []resource.PropertyValue{{V: []resource.PropertyValue(nil)}, {V: resource.PropertyMap(nil)}}))
+}
+
+func TestWhatATypeCannotHoldIsAnError(t *testing.T) {
+	refuses[resource.PropertyMap](t, `S({"CANARY":1})S`, codec.ErrSecret, "")
+	refuses[property.Map](t, `S({"CANARY":1})S`, codec.ErrSecret, "")
+	refuses[property.Array](t, `@unknown`, codec.ErrUnknown, "")
+	refuses[[]resource.Asset](t, `[{@archive,"path":"p"}]`, codec.ErrType, "[0]")
+	refuses[pulumi.Archive](t, `{@archive,"assets":{"a":{@asset,"hash":"h"}}}`, codec.ErrType, "")
+	refuses[auto.OutputMap](t, `{"a":[{@output,"dependencies":["u"],"value":1}]}`, codec.ErrDependencies, "a[0]")
+	refuses[apitype.DeploymentV3](t, `{"resources":[S({"urn":"CANARY"})S]}`, codec.ErrType, "")
+
+	sealed, err := pvjson.Decode([]byte(wiretest.JSON(`{"a":[{@secret,"ciphertext":"v1:x"}]}`)), pvjson.State)
+	require.NoError(t, err)
+	wiretest.Fails(t, sealed.Into(new(property.Map), bridge.Types()), codec.ErrSealed, "a[0]")
+	wiretest.Fails(t, sealed.Into(new(auto.OutputMap), bridge.Types()), codec.ErrSealed, "a")
+
+	secretID := resource.ResourceReference{URN: "u", ID: resource.MakeSecret(resource.NewProperty("CANARY"))}
+	wiretest.Fails(t, refusal(resource.PropertyMap{"r": resource.NewProperty(secretID)}), codec.ErrMalformed, "r")
+}
+
+func TestAsynchronousTypesAreRefused(t *testing.T) {
+	type args struct {
+		Name pulumi.StringInput `pulumi:"name"`
+	}
+	type state struct {
+		Name pulumi.StringOutput `pulumi:"name"`
+	}
+	output := pulumi.String("x").ToStringOutput()
+	for _, err := range []error{
+		refusal(args{output}), refusal(state{}), refusal(pulumi.Map{"name": pulumi.ToSecret("CANARY")}), refusal(map[string]any{"name": &pulumi.StackReference{}}),
+		wiretest.Value(t, `{"name":"x"}`).Into(new(state), bridge.Types()),
+	} {
+		wiretest.Fails(t, err, codec.ErrUnsupported, "name")
+		require.ErrorContains(t, err, "asynchronous")
+	}
+	wiretest.Encodes(t, `{"name":"x"}`, valueOf(t, args{pulumi.String("x")}))
+}
+
+func TestAssets(t *testing.T) {
+	const archive = `{@archive,"assets":{"a":{@asset,"text":""},"b":{@asset,"uri":"u"},"c":{@archive,"path":"p"},"d":{@asset,"path":"p"},"e":{@archive,"uri":"u"}}}`
+	assert.Len(t, through[pulumi.Archive](t, archive).Assets(), 5)
+	assert.Len(t, through[*resource.Archive](t, archive).Assets, 5)
+	through[[]pulumi.AssetOrArchive](t, `[`+archive+`,{@asset,"text":"x"},null]`)
+	assert.Equal(t, resource.Asset{Sig: sig.Asset, Hash: "h"}, through[resource.Asset](t, `{@asset,"hash":"h"}`))
+	wiretest.Encodes(t, `[{@asset,"text":"x"}]`, valueOf(t, []any{pulumi.NewStringAsset("x")}))
+}
+
+func TestValuesThatContainThemselves(t *testing.T) {
+	plain, dependent := resource.PropertyMap{}, resource.PropertyMap{}
+	plain["a"] = resource.MakeSecret(resource.NewProperty(plain))
+	output := resource.NewProperty(resource.Output{Known: true, Element: resource.NewProperty(dependent), Dependencies: []resource.URN{"u"}})
+	dependent["a"], dependent["b"] = output, output
+	archive := &resource.Archive{Assets: map[string]any{}}
+	archive.Assets["a"] = archive
+	list := []any{nil}
+	list[0] = list
+
+	require.ErrorIs(t, refusal(plain), codec.ErrCycle)
+	require.ErrorIs(t, refusal(dependent), codec.ErrTooDeep)
+	require.ErrorIs(t, refusal(archive), codec.ErrCycle)
+	require.ErrorIs(t, refusal(list), codec.ErrCycle)
+}
+
+func TestAutomationOutputs(t *testing.T) {
+	outputs := through[auto.OutputMap](t, `{"a":S(["x"])S,"b":{@asset,"text":"t"},"c":null}`)
+	assert.Equal(t, auto.OutputValue{Value: []any{"x"}, Secret: true}, outputs["a"])
+	require.NoError(t, wiretest.Value(t, `{"a":{"k":S(1)S}}`).Into(&outputs, bridge.Types()))
+	assert.Equal(t, auto.OutputMap{"a": {Value: map[string]any{"k": 1.0}, Secret: true}}, outputs)
+}
+
+func TestAnExportThatTheEngineWrote(t *testing.T) {
+	for _, name := range []string{"state/every-kind.json", "state/nested-secret-consumer.shown.json"} {
+		text := wiretest.Sample(t, name)
+		want, err := pvjson.Decode(text, pvjson.State)
+		require.NoError(t, err)
+		var export apitype.UntypedDeployment
+		var deployment apitype.DeploymentV3
+		require.NoError(t, json.Unmarshal(text, &export))
+		require.NoError(t, json.Unmarshal(export.Deployment, &deployment))
+		assert.Empty(t, codec.Diff(want, valueOf(t, export)))
+
+		for i, r := range deployment.Resources {
+			saved, err := want.Get(codec.Path{}.Key("deployment").Key("resources").Index(i))
+			require.NoError(t, err)
+			assert.Empty(t, codec.Diff(saved, valueOf(t, r)))
+			outputs, _ := saved.Field("outputs")
+			assert.Empty(t, codec.Diff(outputs, valueOf(t, r.Outputs)))
+
+			var back apitype.ResourceV3
+			require.NoError(t, saved.Into(&back, bridge.Types()))
+			assert.Empty(t, codec.Diff(saved, valueOf(t, back)))
+		}
+	}
+	loose := map[string]any{"a": sig.Unknown, "b": []any{sig.Unknown, &apitype.SecretV1{Plaintext: "1"}}}
+	wiretest.Encodes(t, `{"a":@unknown,"b":[@unknown,S(1)S]}`, valueOf(t, loose))
+	assert.Equal(t, sig.Unknown, loose["a"])
+}
