@@ -6,6 +6,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/pulumi/internal/convert"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/secret"
 )
@@ -34,14 +35,7 @@ func (m marks) around(data any, dependents int) (any, error) {
 		data = secret.New(data)
 	}
 	v, err := codec.ValueOf(data, types(dependents+1))
-	return v.WithDependencies(convertAll[resourceref.URN](m.dependencies)...), err
-}
-
-func convertAll[To, From ~string](texts []From) (converted []To) {
-	for _, text := range texts {
-		converted = append(converted, To(text))
-	}
-	return converted
+	return v.WithDependencies(convert.All[resourceref.URN](m.dependencies)...), err
 }
 
 // model builds one of Pulumi's two value types.
@@ -86,7 +80,7 @@ func build[V any](m model[V], v codec.Value) (result V, err error) {
 
 // push puts v on the stack, in place of its children.
 func push[V any](m model[V], stack []part[V], v codec.Value) []part[V] {
-	next := part[V]{marks: marks{v.IsSecret(), convertAll[resource.URN](v.Dependencies())}}
+	next := part[V]{marks: marks{v.IsSecret(), convert.All[resource.URN](v.Dependencies())}}
 	if next.secret {
 		v = v.Reveal()
 	}

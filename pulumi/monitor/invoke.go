@@ -1,0 +1,158 @@
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/pulumi/internal/convert"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// Invoke calls a provider's function, such as "aws:index:getRegion", and decodes what it
+// returns into result, unless that is nil. args is a struct, a map, a Value or nil. It takes
+// the options Parent, DependsOn, Provider, Version and PluginDownloadURL.
+//
+// Each property of the result has the dependencies of the arguments, and is secret if any of
+// them is. The function is not called, and the result is unknown, while an argument or the
+// provider's settings are unknown, or a resource that it depends on does not exist yet. So
+// result is best a struct of codec.Outputs, or one Output.
+func (c *Client) Invoke(ctx context.Context, token string, args, result any, o Options) error {
+	if err := c.invoke(ctx, token, args, result, o); err != nil {
+		return failed(ctx, "invoking "+token, err)
+	}
+	return nil
+}
+
+func (c *Client) invoke(ctx context.Context, token string, args, result any, o Options) error {
+	if err := o.only("an invoke", "Parent", "DependsOn", "Provider", "Version", "PluginDownloadURL"); err != nil {
+		return err
+	}
+	o = c.resources.inherit(o, resourceref.Type(token).Package())
+	provider, err := providerText(o.Provider)
+	if err != nil {
+		return err
+	}
+	bag, lists, err := sdk.SplitDependencies(orEmpty(args), c.deployment.Features.Without(sdk.OutputValues), c.opts...)
+	if err != nil {
+		return err
+	}
+	dependsOn := c.resources.expand(slices.Concat(o.DependsOn, allOf(lists)))
+	isPending := func(urn string) bool { return c.resources.node(resourceref.URN(urn)).pending }
+	returned := codec.Unknown()
+	if !bag.ContainsUnknown() && !c.resources.node(o.Provider.URN).unknownInputs && !slices.ContainsFunc(dependsOn, isPending) {
+		request := &pulumirpc.ResourceInvokeRequest{
+			Tok: token, Parent: string(o.Parent), DependsOn: dependsOn, Provider: provider, Version: o.Version, PluginDownloadURL: o.PluginDownloadURL,
+			AcceptResources: true, AcceptsByteString: true, AcceptOutputValues: true,
+		}
+		var response pulumirpc.ResourceInvokeResponse
+		answer := withBag{message: &response, field: "return"}
+		if err := c.exchange(ctx, pulumirpc.ResourceMonitor_Invoke_FullMethodName, &withBag{request, "args", bag}, &answer); err != nil {
+			return err
+		}
+		if err := refusals(response.GetFailures()); err != nil {
+			return err
+		}
+		if !response.GetUnknown() {
+			returned = answer.bag
+		}
+	}
+	if returned, err = c.markEach(returned, bag.ContainsSecret(), convert.All[resourceref.URN](dependsOn)); err != nil || result == nil {
+		return err
+	}
+	return returned.Into(result, c.opts...)
+}
+
+// markEach adds marks to each property of a bag. One that is secret or unknown as a whole
+// gets them as a whole.
+func (c *Client) markEach(bag codec.Value, secret bool, urns []resourceref.URN) (codec.Value, error) {
+	mark := func(v codec.Value) codec.Value {
+		if secret {
+			v = v.WithSecret()
+		}
+		return v.WithDependencies(urns...)
+	}
+	if bag.Kind() != codec.KindMap || bag.IsSecret() || !secret && len(urns) == 0 {
+		return mark(bag), nil
+	}
+	marked := map[string]codec.Value{}
+	for key, property := range bag.Entries() {
+		marked[key] = mark(property)
+	}
+	return codec.ValueOf(marked, c.opts...)
+}
+
+// Call calls a method of a resource, such as "eks:index:Cluster/getKubeconfig", and decodes
+// what it returns into result, unless that is nil. self is the zero Ref for a function that
+// belongs to no resource. args is a struct, a map, a Value or nil, and may hold unknowns. It
+// takes the options Provider, Version and PluginDownloadURL.
+//
+// The provider says what each property of the result depends on. While the provider's
+// settings are unknown, so is the result.
+func (c *Client) Call(ctx context.Context, token string, self resourceref.Ref, args, result any, o Options) error {
+	if err := c.call(ctx, token, self, args, result, o); err != nil {
+		return failed(ctx, "calling "+token, err)
+	}
+	return nil
+}
+
+func (c *Client) call(ctx context.Context, token string, self resourceref.Ref, args, result any, o Options) error {
+	if err := o.only("a call", "Provider", "Version", "PluginDownloadURL"); err != nil {
+		return err
+	}
+	o.Parent = self.URN
+	if _, isProvider := self.URN.Type().ProviderPackage(); isProvider && o.Provider == (resourceref.Ref{}) {
+		o.Provider = self
+	}
+	o = c.resources.inherit(o, resourceref.Type(token).Package())
+	request := &pulumirpc.ResourceCallRequest{
+		Tok: token, Version: cmp.Or(o.Version, self.PackageVersion), PluginDownloadURL: o.PluginDownloadURL, AcceptsByteString: true, AcceptOutputValues: true,
+		ArgDependencies: map[string]*pulumirpc.ResourceCallRequest_ArgumentDependencies{},
+	}
+	var err error
+	if request.Provider, err = providerText(o.Provider); err != nil {
+		return err
+	}
+	given, err := codec.ValueOf(orEmpty(args), c.opts...)
+	if err == nil && self.URN != "" {
+		given, err = withSelf(given, self)
+	}
+	if err != nil {
+		return err
+	}
+	bag, lists, err := sdk.SplitDependencies(given, c.deployment.Features, append(c.opts, sdk.ExcludeReferences())...)
+	if err != nil {
+		return err
+	}
+	for key, urns := range lists {
+		request.ArgDependencies[key] = &pulumirpc.ResourceCallRequest_ArgumentDependencies{Urns: c.resources.expand(convert.All[resourceref.URN](urns))}
+	}
+	var response pulumirpc.CallResponse
+	answer := withBag{message: &response, field: "return"}
+	if err := c.exchange(ctx, pulumirpc.ResourceMonitor_Call_FullMethodName, &withBag{request, "args", bag}, &answer); err != nil {
+		return err
+	}
+	if err := refusals(response.GetFailures()); err != nil || result == nil {
+		return err
+	}
+	returned, err := sdk.MergeDependencies(answer.bag, response.GetReturnDependencies(), c.opts...)
+	if c.resources.node(o.Provider.URN).unknownInputs {
+		returned, err = c.markEach(codec.Unknown(), given.ContainsSecret(), allOf(lists))
+	}
+	if err != nil {
+		return err
+	}
+	return returned.Into(result, c.opts...)
+}
+
+func withSelf(args codec.Value, self resourceref.Ref) (codec.Value, error) {
+	ref, err := codec.ValueOf(self)
+	if err != nil {
+		return args, err
+	}
+	return args.Set(codec.Path{}.Key("__self__"), ref)
+}

@@ -1,0 +1,132 @@
+package monitortest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/pulumi/internal/convert"
+	"github.com/pvwire/pvwire/pulumi/monitor"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+func (s server) Invoke(ctx context.Context, request *pulumirpc.ResourceInvokeRequest) (*pulumirpc.ResourceInvokeResponse, error) {
+	args, err := received(request.GetArgs())
+	if err != nil {
+		return nil, err
+	}
+	response, peer := &pulumirpc.ResourceInvokeResponse{}, sdk.FromMessages(request)
+	isPending := func(urn resourceref.URN) bool {
+		r, found := s.find(urn)
+		return found && r.IDUnknown && idOnTheWire(r) == ""
+	}
+	var result codec.Value
+	switch {
+	case request.GetTok() == "pulumi:pulumi:getResource":
+		peer = peer.With(sdk.References)
+		result, err = s.getResource(args)
+	case slices.ContainsFunc(append(args.AllDependencies(), convert.All[resourceref.URN](request.GetDependsOn())...), isPending):
+		return &pulumirpc.ResourceInvokeResponse{Unknown: true}, nil
+	default:
+		// The engine passes no unknown to a function, and takes none from it.
+		if args, err = sdk.Downgrade(args, Features().Without(sdk.Unknowns), sdk.DropUnknowns()); err == nil {
+			result, response.Failures, err = s.call(ctx, request.GetTok(), args)
+		}
+		peer = peer.Without(sdk.Unknowns)
+	}
+	if err != nil {
+		return nil, err
+	}
+	response.Return, err = sdk.Encode(result, peer)
+	return response, err
+}
+
+func (m *Monitor) getResource(args codec.Value) (codec.Value, error) {
+	var wanted struct {
+		URN resourceref.URN `pulumi:"urn"`
+	}
+	if err := args.Into(&wanted); err != nil {
+		return codec.Value{}, err
+	}
+	r, found := m.find(wanted.URN)
+	if !found {
+		return codec.Value{}, fmt.Errorf("the resource %q is not registered in this deployment", wanted.URN)
+	}
+	state := map[string]any{"urn": r.URN, "id": r.ID, "provider": "", "state": r.Outputs}
+	if idOnTheWire(r) != r.ID {
+		state["id"] = codec.Unknown()
+	}
+	if _, isProvider := r.Type.ProviderPackage(); r.Kind == monitor.Custom && !isProvider {
+		urn, err := resourceref.NewURN(m.mocks.Stack, m.mocks.Project, "", resourceref.Type("pulumi:providers:"+r.Type.Package()), "default")
+		if err != nil {
+			return codec.Value{}, err
+		}
+		if state["provider"], err = resourceref.FormatProvider(cmp.Or(r.Options.Provider, resourceref.Ref{URN: urn, ID: "default-id"})); err != nil {
+			return codec.Value{}, err
+		}
+	}
+	return codec.ValueOf(state)
+}
+
+// call runs the mock function. As with a provider that does not track marks itself, every
+// property of the result gets the secrecy and the dependencies of the arguments.
+func (m *Monitor) call(ctx context.Context, token string, args codec.Value) (codec.Value, []*pulumirpc.CheckFailure, error) {
+	if m.mocks.Call == nil {
+		return emptyBag, nil, fmt.Errorf("%s was called, and the mocks have no Call function", token)
+	}
+	returned, err := m.mocks.Call(ctx, token, args)
+	var failures []*pulumirpc.CheckFailure
+	for _, e := range codec.Errors(err) {
+		failures = append(failures, &pulumirpc.CheckFailure{Property: e.Path.String(), Reason: e.Detail})
+	}
+	if len(failures) > 0 {
+		return emptyBag, failures, nil
+	}
+	result, bagErr := bagOf(returned)
+	if err := errors.Join(err, bagErr); err != nil {
+		return emptyBag, nil, err
+	}
+	properties := maps.Collect(result.Entries())
+	for key, property := range properties {
+		if args.ContainsSecret() && !result.ContainsSecret() {
+			property = property.WithSecret()
+		}
+		properties[key] = property.WithDependencies(args.AllDependencies()...)
+	}
+	result, err = codec.ValueOf(properties)
+	return result, nil, err
+}
+
+func (s server) Call(ctx context.Context, request *pulumirpc.ResourceCallRequest) (*pulumirpc.CallResponse, error) {
+	args, err := received(request.GetArgs())
+	if err == nil {
+		args, err = sdk.MergeDependencies(args, request.GetArgDependencies())
+	}
+	if err != nil {
+		return nil, err
+	}
+	call := s.call
+	if s.mocks.ServeCall != nil {
+		call = s.serveCall
+	}
+	result, failures, err := call(ctx, request.GetTok(), args)
+	if err != nil {
+		return nil, err
+	}
+	response := &pulumirpc.CallResponse{Failures: failures, ReturnDependencies: dependencyLists(result, func(urns []string) *pulumirpc.CallResponse_ReturnDependencies {
+		return &pulumirpc.CallResponse_ReturnDependencies{Urns: urns}
+	})}
+	peer := sdk.FromMessages(request)
+	if !s.mocks.Preview {
+		peer = peer.Without(sdk.Unknowns)
+	}
+	response.Return, err = sdk.Encode(result, peer, sdk.DropUnknowns())
+	return response, err
+}

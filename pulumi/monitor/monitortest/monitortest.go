@@ -1,0 +1,155 @@
+// Package monitortest is a mock of the Pulumi engine's resource monitor, for unit tests of
+// programs, components and SDKs. It is a real gRPC server on loopback, so it serves code in
+// any language.
+//
+// Unlike the mocks in Pulumi's SDKs, it behaves as the engine does on a stack's first preview
+// or update: it makes the engine's URNs, keeps what a preview cannot know unknown, carries
+// secrecy from inputs to outputs, honours additionalSecretOutputs and runs transforms. It keeps
+// no state between runs, and says that it lacks hooks and invoke transforms.
+package monitortest
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"testing"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/pulumi/internal/loopback"
+	"github.com/pvwire/pvwire/pulumi/monitor"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// Mocks says what the monitor answers. The zero Mocks is an update in which every resource
+// returns its inputs. The functions may be called from several goroutines at once, and
+// what they return is anything that codec.ValueOf takes.
+type Mocks struct {
+	// These are "organization", "project" and "stack" if they are empty.
+	Organization, Project, Stack string
+	Preview                      bool
+	// Config and ConfigSecretKeys are as the engine sends them, with keys such as "project:size".
+	Config           map[string]string
+	ConfigSecretKeys []string
+	// Features is what the monitor says that it accepts. If it is nil, that is [Features].
+	Features *sdk.Features
+
+	// NewResource stands for a provider that creates or reads a resource, or that constructs
+	// a remote component if Construct is nil. The outputs that it returns are added to the
+	// inputs. Without it, or if it returns no ID, the ID is the name followed by "-id".
+	//
+	// A preview creates nothing, so it calls NewResource only for reads. The ID of a new
+	// resource is then unknown, and so is each output that is not an input.
+	NewResource func(ctx context.Context, r Resource) (id string, outputs any, err error)
+	// PreviewResource stands for a provider that knows some outputs in a preview already.
+	PreviewResource func(ctx context.Context, r Resource) (outputs any, err error)
+	// Call answers invokes, and methods if ServeCall is nil. To refuse an argument, return a
+	// *codec.Error with its path, or several joined.
+	Call func(ctx context.Context, token string, args codec.Value) (result any, err error)
+	// Construct and ServeCall take a provider's own Construct and Call methods, which then run
+	// against this monitor.
+	Construct func(context.Context, *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error)
+	ServeCall func(context.Context, *pulumirpc.CallRequest) (*pulumirpc.CallResponse, error)
+
+	// Stacks holds the outputs of other stacks, by the names that stack references use.
+	// [ReadExport] takes them from a real stack.
+	Stacks map[string]any
+}
+
+// Resource is a resource as the monitor has recorded it. Printing it shows no secret.
+type Resource struct {
+	// Ref has the URN, with the name and type, and the ID.
+	resourceref.Ref
+	// Kind is monitor.Component for what a provider registers to construct a remote component.
+	Kind monitor.Kind
+	// External says that the resource is read, not managed.
+	External bool
+	// Inputs are as any transforms have left them. The Outputs of a component are those that
+	// were registered for it. Neither has dependencies in it, as in a stack's state.
+	Inputs, Outputs codec.Value
+	// Options has the parent, and in DependsOn all dependencies.
+	Options monitor.Options
+	// PropertyDependencies holds the inputs that have any.
+	PropertyDependencies map[string][]resourceref.URN
+}
+
+// Monitor is a running mock.
+type Monitor struct {
+	t       testing.TB
+	mocks   Mocks
+	address string
+
+	mu        sync.Mutex
+	resources []Resource
+	byURN     map[resourceref.URN]int
+	// transforms holds those of each resource, which apply to its descendants too. Those of
+	// the stack are under the empty URN.
+	transforms map[resourceref.URN][]*pulumirpc.Callback
+}
+
+// Start starts a monitor, which stops when the test ends.
+func Start(t testing.TB, mocks Mocks) *Monitor {
+	t.Helper()
+	mocks.Organization, mocks.Project, mocks.Stack = cmp.Or(mocks.Organization, "organization"), cmp.Or(mocks.Project, "project"), cmp.Or(mocks.Stack, "stack")
+	if mocks.Features == nil {
+		mocks.Features = new(Features())
+	}
+	m := &Monitor{t: t, mocks: mocks, byURN: map[resourceref.URN]int{}, transforms: map[resourceref.URN][]*pulumirpc.Callback{}}
+	running, err := loopback.Serve(func(s *grpc.Server, address string) {
+		m.address = address
+		pulumirpc.RegisterResourceMonitorServer(s, server{Monitor: m})
+	})
+	if err != nil {
+		t.Fatalf("starting the mock monitor: %v", err)
+	}
+	t.Cleanup(running.Stop)
+	return m
+}
+
+// RunRequest returns the request with which the engine would start a program. Its
+// MonitorAddress is for programs in other languages.
+func (m *Monitor) RunRequest() *pulumirpc.RunRequest {
+	return &pulumirpc.RunRequest{
+		MonitorAddress: m.address, Organization: m.mocks.Organization, Project: m.mocks.Project, Stack: m.mocks.Stack,
+		DryRun: m.mocks.Preview, Config: m.mocks.Config, ConfigSecretKeys: m.mocks.ConfigSecretKeys,
+	}
+}
+
+// Run runs a program as this monitor's stack, as monitor.Client.RunStack does. The options
+// are the client's.
+func (m *Monitor) Run(program func(ctx context.Context, c *monitor.Client) (outputs any, err error), opts ...codec.Option) error {
+	c, err := monitor.Connect(m.t.Context(), m.RunRequest(), opts...)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return c.RunStack(m.t.Context(), program)
+}
+
+// Resources returns what has been registered or read, in that order. There are no default providers.
+func (m *Monitor) Resources() []Resource {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.resources)
+}
+
+// Resource returns the one resource with that name or URN, and otherwise fails the test. The
+// stack's outputs are those of the resource named PROJECT-STACK.
+func (m *Monitor) Resource(nameOrURN string) Resource {
+	m.t.Helper()
+	var found []Resource
+	var all []resourceref.URN
+	for _, r := range m.Resources() {
+		if all = append(all, r.URN); r.Name == nameOrURN || string(r.URN) == nameOrURN {
+			found = append(found, r)
+		}
+	}
+	if len(found) != 1 {
+		m.t.Fatalf("%d resources are named %q, among %q", len(found), nameOrURN, all)
+	}
+	return found[0]
+}

@@ -1,0 +1,136 @@
+package monitortest_test
+
+import (
+	"context"
+	"path/filepath"
+	"testing"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/pvjson"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
+	"github.com/pvwire/pvwire/pulumi/monitor"
+	"github.com/pvwire/pvwire/pulumi/monitor/monitortest"
+	"github.com/pvwire/pvwire/resourceref"
+	"github.com/pvwire/pvwire/secret"
+)
+
+type siteArgs struct {
+	Password codec.Output[string] `pulumi:"password,required"`
+}
+
+type siteState struct {
+	URL codec.Output[string] `pulumi:"url"`
+}
+
+// construct is a provider's Construct, for a component with one child.
+func construct(ctx context.Context, request *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
+	return monitor.Construct(ctx, request, func(ctx context.Context, c *monitor.Client, self monitor.Resource, args siteArgs) (state siteState, err error) {
+		network, err := c.StackReference(ctx, "network", "acme/network/prod", monitor.Options{})
+		if err != nil {
+			return state, err
+		}
+		subnet, err := network.Require("subnet")
+		if err != nil {
+			return state, err
+		}
+		inputs := map[string]any{"subnet": subnet, "password": args.Password}
+		server, err := c.RegisterResource(ctx, monitor.Custom, "cloud:index:Server", self.URN.Name(), inputs, monitor.Options{})
+		if err != nil {
+			return state, err
+		}
+		err = server.Into(&state)
+		return state, err
+	})
+}
+
+func TestAComponentWithAMockedStackReference(t *testing.T) {
+	mock := monitortest.Start(t, monitortest.Mocks{
+		Construct: construct,
+		Stacks:    map[string]any{"acme/network/prod": map[string]string{"subnet": "subnet-1"}},
+		NewResource: func(context.Context, monitortest.Resource) (id string, outputs any, err error) {
+			return "i-1", map[string]string{"url": "https://example.com"}, nil
+		},
+	})
+	err := mock.Run(func(ctx context.Context, c *monitor.Client) (any, error) {
+		inputs := map[string]any{"password": secret.New("hunter2")}
+		_, err := c.RegisterResource(ctx, monitor.Remote, "my:index:Site", "blog", inputs, monitor.Options{})
+		return nil, err
+	})
+	require.NoError(t, err)
+	server := mock.Resource("urn:pulumi:stack::project::my:index:Site$cloud:index:Server::blog")
+	assert.Equal(t, `{"password": [secret], "subnet": "subnet-1"}`, server.Inputs.String())
+	assert.Equal(t, []resourceref.URN{mock.Resource("network").URN}, server.PropertyDependencies["subnet"])
+}
+
+func TestAComponentsBadInputsComeBackWithPaths(t *testing.T) {
+	err := monitortest.Start(t, monitortest.Mocks{Construct: construct}).Run(func(ctx context.Context, c *monitor.Client) (any, error) {
+		return c.RegisterResource(ctx, monitor.Remote, "my:index:Site", "blog", map[string]int{"password": 1}, monitor.Options{})
+	})
+	wiretest.Fails(t, err, monitor.ErrRefused, "password")
+	assert.ErrorContains(t, err, "expected a string, found a number")
+}
+
+func TestAStackReferenceFromAnExport(t *testing.T) {
+	export := filepath.Join(wiretest.Root(t), "testdata", "state", "nested-secret-producer.json")
+	mock := monitortest.Start(t, monitortest.Mocks{Stacks: map[string]any{"keys": monitortest.ReadExport(t, export, wiretest.Passphrase)}})
+	err := mock.Run(func(ctx context.Context, c *monitor.Client) (any, error) {
+		if _, err := c.StackReference(ctx, "keys", "keys", monitor.Options{}); err != nil {
+			return nil, err
+		}
+		return c.StackReference(ctx, "other", "kyes", monitor.Options{})
+	})
+	require.ErrorContains(t, err, `the mocks have no stack "kyes"; they have ["keys"]`)
+
+	// The payload is what the engine gave a real consumer of that stack.
+	consumer, err := pvjson.Decode(wiretest.Sample(t, "state/nested-secret-consumer.shown.json"), pvjson.State)
+	require.NoError(t, err)
+	compared := 0
+	for _, key := range []string{"outputs", "secretOutputNames"} {
+		for _, want := range consumer.Match(wiretest.Path(t, "deployment.resources[*].outputs."+key)) {
+			got, _ := mock.Resource("keys").Outputs.Field(key)
+			wantWire, err := codec.EncodeValue(want)
+			require.NoError(t, err)
+			gotWire, err := codec.EncodeValue(got)
+			require.NoError(t, err)
+			assert.Equal(t, wantWire.AsInterface(), gotWire.AsInterface())
+			compared++
+		}
+	}
+	assert.Equal(t, 2, compared)
+}
+
+func TestSecrecyIsCarriedFromInputsToOutputs(t *testing.T) {
+	const plain = `{"whole":1,"map":{"a":1,"b":2},"list":[1,2],"extra":1,"other":1}`
+	mock := monitortest.Start(t, monitortest.Mocks{NewResource: func(context.Context, monitortest.Resource) (string, any, error) {
+		return "", wiretest.Value(t, plain), nil
+	}})
+	require.NoError(t, mock.Run(func(ctx context.Context, c *monitor.Client) (any, error) {
+		inputs := wiretest.Value(t, `{"whole":S(1)S,"map":{"a":S(1)S},"list":[S(1)S,2],"echoed":[S(1)S,2]}`)
+		_, err := c.RegisterResource(ctx, monitor.Custom, "a:b:C", "r", inputs, monitor.Options{AdditionalSecretOutputs: []string{"extra", "absent"}})
+		return nil, err
+	}))
+	wiretest.Encodes(t, `{"whole":S(1)S,"map":{"a":S(1)S,"b":2},"list":S([1,2])S,"echoed":[S(1)S,2],"extra":S(1)S,"other":1}`, mock.Resource("r").Outputs)
+}
+
+func TestWhatTheEngineRefuses(t *testing.T) {
+	for want, c := range map[string]struct {
+		typ     resourceref.Type
+		inputs  any
+		options monitor.Options
+	}{
+		"two resources have the URN": {typ: "a:b:C"},
+		"a type token is":            {typ: "C"},
+		"which is not registered":    {typ: "a:b:D", options: monitor.Options{DependsOn: []resourceref.URN{"urn:pulumi:s::p::a:b:C::x"}}},
+		"an input is unknown":        {typ: "a:b:D", inputs: map[string]any{"a": codec.Unknown()}},
+	} {
+		require.ErrorContains(t, monitortest.Start(t, monitortest.Mocks{}).Run(func(ctx context.Context, client *monitor.Client) (any, error) {
+			_, err := client.RegisterResource(ctx, monitor.Custom, "a:b:C", "r", nil, monitor.Options{})
+			require.NoError(t, err)
+			return client.RegisterResource(ctx, monitor.Custom, c.typ, "r", c.inputs, c.options)
+		}), want)
+	}
+}

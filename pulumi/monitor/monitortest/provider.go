@@ -1,0 +1,72 @@
+package monitortest
+
+import (
+	"context"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// construct has a provider's own code make a remote component. It returns the component's
+// state with its dependencies.
+func (m *Monitor) construct(
+	ctx context.Context, r Resource, options *pulumirpc.TransformResourceOptions, inputs codec.Value, transforms []*pulumirpc.Callback,
+) (urn resourceref.URN, state codec.Value, err error) {
+	run := m.RunRequest()
+	request := &pulumirpc.ConstructRequest{
+		MonitorEndpoint: m.address, Organization: run.GetOrganization(), Project: run.GetProject(), Stack: run.GetStack(),
+		DryRun: run.GetDryRun(), Config: run.GetConfig(), ConfigSecretKeys: run.GetConfigSecretKeys(), AcceptsOutputValues: true,
+
+		Type: string(r.Type), Name: r.Name, Parent: string(r.Options.Parent), Dependencies: options.GetDependsOn(), Providers: options.GetProviders(),
+		Protect: r.Options.Protect, RetainOnDelete: r.Options.RetainOnDelete, DeleteBeforeReplace: options.DeleteBeforeReplace,
+		IgnoreChanges: options.GetIgnoreChanges(), ReplaceOnChanges: options.GetReplaceOnChanges(), AdditionalSecretOutputs: options.GetAdditionalSecretOutputs(),
+		Aliases: options.GetAliases(), DeletedWith: string(r.Options.DeletedWith), ReplaceWith: options.GetReplaceWith(), ReplacementTrigger: options.GetReplacementTrigger(),
+		InputDependencies: dependencyLists(inputs, func(urns []string) *pulumirpc.ConstructRequest_PropertyDependencies {
+			return &pulumirpc.ConstructRequest_PropertyDependencies{Urns: urns}
+		}),
+	}
+	if t := options.GetCustomTimeouts(); t != nil {
+		request.CustomTimeouts = &pulumirpc.ConstructRequest_CustomTimeouts{Create: t.GetCreate(), Update: t.GetUpdate(), Delete: t.GetDelete(), Read: t.GetRead()}
+	}
+	if request.Inputs, err = codec.Encode(sdk.UpgradeToOutputs(inputs)); err != nil {
+		return "", state, err
+	}
+	// The component's children are registered before Construct returns.
+	m.addTransforms(r.URN, transforms...)
+	response, err := m.mocks.Construct(ctx, request)
+	if err != nil {
+		return "", state, err
+	}
+	if state, err = codec.Decode[codec.Value](response.GetState()); err != nil {
+		return "", state, err
+	}
+	state, err = sdk.MergeDependencies(state, response.GetStateDependencies())
+	return resourceref.URN(response.GetUrn()), state, err
+}
+
+// serveCall has a provider's own code run a method.
+func (m *Monitor) serveCall(ctx context.Context, token string, args codec.Value) (result codec.Value, failures []*pulumirpc.CheckFailure, err error) {
+	// As from the engine, the request does not say which settings are secret.
+	request := &pulumirpc.CallRequest{
+		MonitorEndpoint: m.address, Project: m.mocks.Project, Stack: m.mocks.Stack, DryRun: m.mocks.Preview, Config: m.mocks.Config,
+		Tok: token, AcceptsOutputValues: true,
+		ArgDependencies: dependencyLists(args, func(urns []string) *pulumirpc.CallRequest_ArgumentDependencies {
+			return &pulumirpc.CallRequest_ArgumentDependencies{Urns: urns}
+		}),
+	}
+	if request.Args, err = codec.Encode(args); err != nil {
+		return result, nil, err
+	}
+	response, err := m.mocks.ServeCall(ctx, request)
+	if err != nil {
+		return result, nil, err
+	}
+	if result, err = codec.Decode[codec.Value](response.GetReturn()); err != nil {
+		return result, nil, err
+	}
+	result, err = sdk.MergeDependencies(result, response.GetReturnDependencies())
+	return result, response.GetFailures(), err
+}

@@ -1,0 +1,110 @@
+package monitortest
+
+import (
+	"maps"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/pvwire/pvwire/asset"
+	"github.com/pvwire/pvwire/asset/assetio"
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/pulumi/internal/convert"
+)
+
+var emptyBag, _ = codec.ValueOf(struct{}{})
+
+// received decodes what a program has sent. Like the engine it hashes assets and archives,
+// but only those that it can without reading a file.
+func received(s *structpb.Struct) (codec.Value, error) {
+	bag, err := codec.Decode[codec.Value](s)
+	if err != nil {
+		return bag, err
+	}
+	return bag.Transform(func(_ codec.Path, v codec.Value) (codec.Value, error) {
+		if v.Kind() != codec.KindAsset && v.Kind() != codec.KindArchive {
+			return v, nil
+		}
+		var member asset.Member
+		if err := v.Into(&member, codec.RevealSecrets(), codec.DropDependencies()); err != nil {
+			return v, err
+		}
+		if hashed, err := (assetio.Loader{}).WithHashes(member); err == nil {
+			return codec.ValueOf(hashed)
+		}
+		return v, nil
+	})
+}
+
+// bagOf returns what a mock function has returned, with nil as an empty map.
+func bagOf(result any) (codec.Value, error) {
+	if result == nil {
+		return emptyBag, nil
+	}
+	s, err := codec.Encode(result)
+	if err != nil {
+		return codec.Value{}, err
+	}
+	return codec.Decode[codec.Value](s)
+}
+
+func withoutDependencies(v codec.Value) (codec.Value, error) {
+	return sdk.Downgrade(v, Features().Without(sdk.OutputValues))
+}
+
+func dependencyLists[List any](bag codec.Value, newList func(urns []string) List) map[string]List {
+	lists := map[string]List{}
+	for key, property := range bag.Entries() {
+		lists[key] = newList(convert.All[string](property.AllDependencies()))
+	}
+	return lists
+}
+
+// settle returns a resource's inputs with a mock's outputs on top, and secret wherever the
+// engine would make them so.
+func settle(r Resource, result any) (codec.Value, error) {
+	returned, err := bagOf(result)
+	if err == nil {
+		returned, err = withoutDependencies(returned)
+	}
+	if err == nil {
+		returned, err = withSecretsOf(r.Inputs, returned)
+	}
+	if err != nil {
+		return codec.Value{}, err
+	}
+	outputs := maps.Collect(r.Inputs.Entries())
+	maps.Insert(outputs, returned.Entries())
+	for _, name := range r.Options.AdditionalSecretOutputs {
+		if output, found := outputs[name]; found {
+			outputs[name] = output.WithSecret()
+		}
+	}
+	return codec.ValueOf(outputs)
+}
+
+// withSecretsOf makes an output secret if the input of its name holds a secret. It follows
+// maps, but not lists, whose items may have moved. An output that holds a secret already
+// comes from a mock that knows where its secrets are.
+func withSecretsOf(input, output codec.Value) (codec.Value, error) {
+	switch {
+	case !input.ContainsSecret() || output.IsSecret():
+		return output, nil
+	case input.IsSecret():
+		return output.WithSecret(), nil
+	case input.Kind() != codec.KindMap || output.Kind() != codec.KindMap:
+		if output.ContainsSecret() {
+			return output, nil
+		}
+		return output.WithSecret(), nil
+	}
+	marked := map[string]codec.Value{}
+	for key, part := range output.Entries() {
+		given, _ := input.Field(key)
+		var err error
+		if marked[key], err = withSecretsOf(given, part); err != nil {
+			return output, err
+		}
+	}
+	return codec.ValueOf(marked)
+}

@@ -1,0 +1,186 @@
+package monitor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/pulumi/internal/convert"
+	"github.com/pvwire/pvwire/resourceref"
+	"github.com/pvwire/pvwire/sig"
+)
+
+// Kind says who makes a resource.
+type Kind uint8
+
+// The kinds of resource.
+const (
+	// Custom is made by a provider. A provider itself is one, of the type pulumi:providers:NAME.
+	Custom Kind = iota
+	// Component groups the resources that this program registers under it.
+	Component
+	// Remote is a component that a provider constructs.
+	Remote
+)
+
+// RunStack registers the stack's root resource, runs the program, and exports what it
+// returns: a struct, a map, a Value or nil. The stack is the parent of each resource that
+// names no other.
+func (c *Client) RunStack(ctx context.Context, program func(ctx context.Context, c *Client) (outputs any, err error)) error {
+	stack, err := c.RegisterResource(ctx, Component, resourceref.StackType, c.deployment.Project+"-"+c.deployment.Stack, nil, Options{})
+	if err != nil {
+		return err
+	}
+	c.resources.setRoot(stack.URN)
+	outputs, err := program(ctx, c)
+	if err != nil {
+		return err
+	}
+	return c.RegisterResourceOutputs(ctx, stack.URN, outputs)
+}
+
+// RegisterResource declares a resource, and returns when the engine has created or
+// updated it, or in a preview has planned that. inputs is a struct, a map, a Value or nil.
+// The resource depends on whatever its inputs depend on or refer to.
+//
+// With [ErrResourceFailed] the resource is valid too, and its outputs are unknown.
+func (c *Client) RegisterResource(ctx context.Context, kind Kind, typ resourceref.Type, name string, inputs any, o Options) (Resource, error) {
+	doing := fmt.Sprintf("registering the %s %q", typ, name)
+	o = c.resources.inherit(o, typ.Package())
+	request, bag, err := c.registration(kind, typ, name, inputs, o)
+	if err != nil {
+		return Resource{}, fmt.Errorf("%s: %w", doing, err)
+	}
+	var response pulumirpc.RegisterResourceResponse
+	answer := withBag{message: &response, field: "object"}
+	if err := c.exchange(ctx, pulumirpc.ResourceMonitor_RegisterResource_FullMethodName, &withBag{request, "object", bag}, &answer); err != nil {
+		return Resource{}, failed(ctx, doing, err)
+	}
+	r := c.resource(kind, &response, answer.bag, o.Version)
+	if kind != Component {
+		r.answer.Inputs = bag
+	}
+	r.answer.PropertyDependencies = map[string][]resourceref.URN{}
+	for key, list := range response.GetPropertyDependencies() {
+		r.answer.PropertyDependencies[key] = convert.All[resourceref.URN](list.GetUrns())
+	}
+	c.resources.add(r.URN, o.Parent, treeNode{
+		kind: kind, providers: o.Providers, pending: kind == Custom && response.GetId() == "", unknownInputs: bag.ContainsUnknown(),
+	})
+	return r, outcome(doing, &response)
+}
+
+func (c *Client) registration(kind Kind, typ resourceref.Type, name string, inputs any, o Options) (*pulumirpc.RegisterResourceRequest, codec.Value, error) {
+	peer, opts := c.deployment.Features.Without(sdk.OutputValues), c.opts
+	if kind == Remote {
+		peer, opts = c.deployment.Features, append(opts, sdk.ExcludeReferences())
+	}
+	bag, lists, err := sdk.SplitDependencies(orEmpty(inputs), peer, opts...)
+	if err != nil {
+		return nil, bag, err
+	}
+	if err := c.checkSupport(o); err != nil {
+		return nil, bag, err
+	}
+	if o.ReplacementTrigger, err = sdk.Downgrade(o.ReplacementTrigger, c.deployment.Features, opts...); err != nil {
+		return nil, bag, fmt.Errorf("the replacement trigger: %w", err)
+	}
+	m, err := o.message()
+	if err != nil {
+		return nil, bag, err
+	}
+	request := &pulumirpc.RegisterResourceRequest{
+		Type: string(typ), Name: name, Parent: string(o.Parent), Custom: kind == Custom, Remote: kind == Remote,
+		AcceptSecrets: true, AcceptResources: true, AcceptsByteString: true, SupportsPartialValues: true, SupportsResultReporting: true,
+
+		Version: m.GetVersion(), PluginDownloadURL: m.GetPluginDownloadUrl(), PluginChecksums: m.GetPluginChecksums(),
+		Protect: m.Protect, RetainOnDelete: m.RetainOnDelete, Hooks: m.GetHooks(), HideDiffs: m.GetHideDiff(),
+		DeleteBeforeReplace: m.GetDeleteBeforeReplace(), DeleteBeforeReplaceDefined: m.DeleteBeforeReplace != nil,
+		IgnoreChanges: m.GetIgnoreChanges(), ReplaceOnChanges: m.GetReplaceOnChanges(), AdditionalSecretOutputs: m.GetAdditionalSecretOutputs(),
+		ImportId: m.GetImport(), CustomTimeouts: m.GetCustomTimeouts(), DeletedWith: m.GetDeletedWith(), ReplaceWith: m.GetReplaceWith(),
+		ReplacementTrigger: m.GetReplacementTrigger(), AliasSpecs: c.supports(aliasSpecs),
+	}
+	if _, isProvider := typ.ProviderPackage(); kind != Component && !isProvider {
+		request.Provider = m.GetProvider()
+	}
+	if kind != Custom {
+		request.Providers = m.GetProviders()
+	}
+	for _, alias := range m.GetAliases() {
+		if request.GetAliasSpecs() {
+			request.Aliases = append(request.Aliases, alias)
+		} else {
+			request.AliasURNs = append(request.AliasURNs, alias.GetUrn())
+		}
+	}
+	request.Dependencies = c.resources.expand(slices.Concat(o.DependsOn, o.ReplacementTrigger.AllDependencies(), allOf(lists)))
+	request.PropertyDependencies = make(map[string]*pulumirpc.RegisterResourceRequest_PropertyDependencies, len(lists))
+	for key, urns := range lists {
+		request.PropertyDependencies[key] = &pulumirpc.RegisterResourceRequest_PropertyDependencies{Urns: c.resources.expand(convert.All[resourceref.URN](urns))}
+	}
+	return request, bag, nil
+}
+
+func orEmpty(bag any) any {
+	if bag == nil {
+		return struct{}{}
+	}
+	return bag
+}
+
+func allOf(lists map[string][]string) (all []resourceref.URN) {
+	for _, urns := range lists {
+		all = append(all, convert.All[resourceref.URN](urns)...)
+	}
+	return all
+}
+
+// settled is the engine's answer to a registration or a read.
+type settled interface {
+	GetUrn() string
+	GetId() string
+	GetResult() pulumirpc.Result
+	GetUnknown() bool
+}
+
+func (c *Client) resource(kind Kind, response settled, outputs codec.Value, version string) Resource {
+	ref := resourceref.Ref{URN: resourceref.URN(response.GetUrn()), PackageVersion: version}
+	if id := response.GetId(); id != "" && id != sig.Unknown {
+		ref.ID = id
+	} else {
+		ref.IDUnknown = kind == Custom
+	}
+	return Resource{ref, sdk.Registration{
+		URN: ref.URN, Outputs: outputs, Preview: c.deployment.Preview,
+		KeepUnknowns: response.GetResult() != pulumirpc.Result_SUCCESS || response.GetUnknown(),
+	}, c.opts}
+}
+
+func outcome(doing string, response settled) error {
+	if response.GetResult() == pulumirpc.Result_FAIL {
+		return fmt.Errorf("%s: %w", doing, ErrResourceFailed)
+	}
+	return nil
+}
+
+// RegisterResourceOutputs says that a component is complete, and saves its outputs: a
+// struct, a map, a Value or nil.
+func (c *Client) RegisterResourceOutputs(ctx context.Context, component resourceref.URN, outputs any) error {
+	bag, err := codec.ValueOf(orEmpty(outputs), c.opts...)
+	if err == nil {
+		bag, err = sdk.Downgrade(bag, c.deployment.Features.Without(sdk.OutputValues), c.opts...)
+	}
+	if err == nil {
+		request := withBag{&pulumirpc.RegisterResourceOutputsRequest{Urn: string(component)}, "outputs", bag}
+		err = c.exchange(ctx, pulumirpc.ResourceMonitor_RegisterResourceOutputs_FullMethodName, &request, &withBag{message: &emptypb.Empty{}})
+	}
+	if err != nil {
+		return failed(ctx, fmt.Sprintf("registering the outputs of %q", component.Name()), err)
+	}
+	return nil
+}

@@ -1,0 +1,36 @@
+package monitor
+
+import (
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// Resource is a resource that the engine knows. In another resource's inputs it stands
+// for a reference to itself.
+type Resource struct {
+	resourceref.Ref
+	answer sdk.Registration
+	opts   []codec.Option
+}
+
+// MarshalProperty returns the reference.
+func (r Resource) MarshalProperty() (any, error) { return r.Ref, nil }
+
+// Into decodes the outputs into a struct or map. Each depends on this resource, and is
+// secret or unknown as a whole if any part is, so the fields should be codec.Outputs. An
+// output that the engine did not return is unknown in a preview; in an update it is the
+// input of that name, or else null.
+func (r Resource) Into(outputs any) error { return r.answer.Into(outputs, r.opts...) }
+
+// IDOutput returns the ID with a dependency on this resource. It is unknown until the
+// resource exists, and null for a component.
+func (r Resource) IDOutput() codec.Output[string] {
+	id := codec.KnownOutput(r.ID)
+	if r.IDUnknown {
+		id = codec.UnknownOutput[string]()
+	} else if r.IsComponent() {
+		id = codec.NullOutput[string]()
+	}
+	return id.WithDependencies(r.URN)
+}
