@@ -26,12 +26,16 @@ func (r *goReader) data(n tree.Node, dst reflect.Value, p *plan) {
 			dst.SetBool(n.Bool())
 		}
 	case tree.Null:
-		if fits = p.nillable; fits {
+		if fits = p.nillable || p.isAssetUnion(); fits {
 			dst.SetZero()
 		}
 	case tree.List, tree.Map:
 		fits = r.container(n, dst, p)
 	case tree.Asset, tree.Archive:
+		if p.isAssetUnion() {
+			r.assetUnion(n, dst, p)
+			return
+		}
 		fits = setMember(n, dst, p)
 	case tree.Ref:
 		fits = r.reference(n, dst, p)

@@ -155,10 +155,13 @@ func (w *goWriter) structValue(v reflect.Value, p *plan) tree.Node {
 		if f.required && len(w.list) == before && n.Data().Tag() == tree.Null {
 			w.add(ErrMissing, "the field "+f.name+" is required, but is absent or null")
 		}
-		if (present || w.settings.Absent == settings.NullUnset) && w.spend(leastValueSize+len(f.key)) {
+		if (present || w.settings.Absent == settings.NullUnset && !p.isAssetUnion()) && w.spend(leastValueSize+len(f.key)) {
 			entries = append(entries, tree.NewEntry(f.key, n))
 		}
 		w.underKey(before, f.key)
+	}
+	if p.isAssetUnion() && !w.stopped() {
+		return w.assetUnion(draft.Map(len(entries)))
 	}
 	if p.extra == nil {
 		return draft.Map(len(entries))

@@ -62,6 +62,9 @@ func (p *plan) expected() string {
 	case shapeArray:
 		return fmt.Sprintf("a list of length %d", p.typ.Len())
 	case shapeMap, shapeStruct:
+		if p.isAssetUnion() {
+			return "an asset or an archive"
+		}
 		return "a map"
 	case shapeAsset:
 		return "an asset"

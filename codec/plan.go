@@ -242,7 +242,7 @@ func (p *plan) takesNull() bool {
 	for hops := 0; p.read == shapeSecret && hops < maxHops; hops++ {
 		p = p.elem
 	}
-	return p.nillable || p.read > shapeAny
+	return p.nillable || p.read > shapeAny || p.isAssetUnion()
 }
 
 // mayHoldMarks reports whether a value of the type can have a secret, dependencies or

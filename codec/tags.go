@@ -103,7 +103,7 @@ func (t *tag) check() error {
 	case t.key == "" && !t.extra:
 		return errors.New("its pulumi tag has no name")
 	case tree.KeyProblem(t.key) != "":
-		return errors.New("its name is the signature key, or not UTF-8")
+		return errors.New("its name is the signature key, or not UTF-8; " + adaptCure)
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ const (
 	producerName   = "organization/producer/dev"
 )
 
-// TestExamples takes two stacks through their life. Each step needs those before it.
+// TestExamples takes three stacks through their life. Each step needs those before it.
 func TestExamples(t *testing.T) {
 	s := newSandbox(t)
 	for _, step := range []struct {
@@ -31,6 +31,12 @@ func TestExamples(t *testing.T) {
 		{"a new secret updates in place", updateProducer},
 		{"a stack reference delivers every output", createConsumer},
 		{"the command reads the state", readWithCommand},
+		{"the mock previews as the engine does", previewTourBothWays},
+		{"the mock updates as the engine does", updateTourBothWays},
+		{"the provider reads typed config", assertProviderConfig},
+		{"Construct and Call keep dependencies", assertComponentDependencies},
+		{"the provider decides what a change needs", changeTour},
+		{"the provider's failures reach the user", misconfigureTour},
 	} {
 		require.True(t, t.Run(step.name, func(t *testing.T) { step.run(t, s) }))
 	}

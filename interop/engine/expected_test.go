@@ -70,7 +70,7 @@ func (w world) outputs() string {
 	return `{
 		"host":` + w.later(`"db-primary.example"`) + `,
 		"port":5432,
-		"url":` + secretOf(wiretest.JSON(w.later(`"db://admin:`+w.password+`@db-primary.example"`))) + `,
+		"url":` + w.later(secretString("db://admin:"+w.password+"@db-primary.example")) + `,
 		"digest":` + secretString(fmt.Sprintf("%x", sha256.Sum256([]byte(w.password)))) + `,
 		"replica":` + w.reference(replicaURN, "db-replica") + `,
 		"stack":{@ref,"urn":"` + stackURN + `"},

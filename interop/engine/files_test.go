@@ -56,6 +56,8 @@ type plannedResource struct {
 	Goal  struct {
 		InputDiff            struct{ Adds json.RawMessage }
 		OutputDiff           struct{ Adds json.RawMessage }
+		Parent               resourceref.URN
+		Dependencies         []resourceref.URN
 		PropertyDependencies map[string][]resourceref.URN
 	}
 	State json.RawMessage

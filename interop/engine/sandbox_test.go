@@ -44,7 +44,7 @@ func newSandbox(t *testing.T) *sandbox {
 	}
 	s.build(t, "pulumi-resource-demo", filepath.Join(root, "interop", "examples", "provider"))
 	s.build(t, "program", filepath.Join(root, "interop", "examples", "program"))
-	s.startProgram(t)
+	s.program = s.startServer(t, "program")
 	return s
 }
 
@@ -59,9 +59,10 @@ func (s *sandbox) build(t *testing.T, name, source string) {
 	succeed(t, cmd)
 }
 
-func (s *sandbox) startProgram(t *testing.T) {
+// startServer starts a command that prints where it listens, and returns that line.
+func (s *sandbox) startServer(t *testing.T, name string) string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), s.path("bin", "program"))
+	cmd := exec.CommandContext(t.Context(), s.path("bin", name))
 	cmd.Env, cmd.Stderr = s.env, os.Stderr
 	stdout, err := cmd.StdoutPipe()
 	require.NoError(t, err)
@@ -69,7 +70,7 @@ func (s *sandbox) startProgram(t *testing.T) {
 	t.Cleanup(func() { _ = cmd.Wait() }) // The end of the test kills it.
 	address, err := bufio.NewReader(stdout).ReadString('\n')
 	require.NoError(t, err)
-	s.program = strings.TrimSpace(address)
+	return strings.TrimSpace(address)
 }
 
 // newStack makes a project with the one stack dev.
@@ -83,15 +84,23 @@ func (s *sandbox) newStack(t *testing.T, project string) {
 // pulumi runs the engine in a project, and returns its standard output.
 func (s *sandbox) pulumi(t *testing.T, project string, args ...string) []byte {
 	t.Helper()
+	return succeed(t, s.engineCommand(t, project, args...))
+}
+
+func (s *sandbox) engineCommand(t *testing.T, project string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), s.engine, append([]string{"--non-interactive"}, args...)...)
 	cmd.Dir, cmd.Env = s.path(project), s.env
-	return succeed(t, cmd)
+	return cmd
 }
 
 // deploy runs a preview or an update of the example program.
 func (s *sandbox) deploy(t *testing.T, project string, args ...string) []byte {
 	t.Helper()
-	return s.pulumi(t, project, append(args, "--client="+s.program, "--exec-kind=auto.inline")...)
+	return s.pulumi(t, project, s.withProgram(args...)...)
+}
+
+func (s *sandbox) withProgram(args ...string) []string {
+	return append(args, "--client="+s.program, "--exec-kind=auto.inline")
 }
 
 func (s *sandbox) checkpoint(project string) string {

@@ -96,9 +96,34 @@ func TestFromAGitURL(t *testing.T) {
 	repository.run("git", "add", ".")
 	repository.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Release")
 	repository.run("git", "tag", release.Version)
-	newUser(t, "", "GOPRIVATE="+release.Path, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
+	repository.run("git", "tag", "pulumi/"+release.Version)
+	user := newUser(t, "", "GOPRIVATE="+release.Path, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url.file://"+filepath.ToSlash(repository.dir)+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+release.Path,
-	).installsTheRelease()
+	)
+	user.installsTheRelease()
+	user.installsThePulumiModule()
+}
+
+const bridgeUser = `package main
+
+import (
+	"fmt"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/pulumi/bridge"
+	_ "github.com/pvwire/pvwire/pulumi/monitor"
+)
+
+func main() { fmt.Println(codec.ValueOf(property.New(1.0).WithSecret(true), bridge.Types())) }
+`
+
+func (s shell) installsThePulumiModule() {
+	shell{T: s.T, dir: filepath.Join(wiretest.Root(s), "pulumi")}.run("go", "mod", "download")
+	s.run("go", "get", release.Path+"/pulumi@"+release.Version)
+	require.NoError(s, os.WriteFile(filepath.Join(s.dir, "main.go"), []byte(bridgeUser), 0o600))
+	assert.Equal(s, "[secret] <nil>", s.run("go", "run", "-mod=mod", "."))
 }
 
 func TestFromAModuleZip(t *testing.T) {
@@ -108,6 +133,7 @@ func TestFromAModuleZip(t *testing.T) {
 	var archive strings.Builder
 	require.NoError(t, zip.CreateFromDir(&archive, release, source))
 	assert.NotContains(t, archive.String(), release.String()+"/interop/")
+	assert.NotContains(t, archive.String(), release.String()+"/pulumi/")
 	goMod, err := os.ReadFile(filepath.Join(source, "go.mod"))
 	require.NoError(t, err)
 	for name, contents := range map[string]string{

@@ -98,8 +98,8 @@ func TestFromMessages(t *testing.T) {
 }
 
 func TestChangeKindNumbers(t *testing.T) {
-	assert.Equal(t, pulumirpc.PropertyDiff_Kind_value, map[string]int32{
+	assert.Equal(t, map[string]int32{
 		"ADD": int32(sdk.Add), "ADD_REPLACE": int32(sdk.AddReplace), "DELETE": int32(sdk.Delete),
 		"DELETE_REPLACE": int32(sdk.DeleteReplace), "UPDATE": int32(sdk.Update), "UPDATE_REPLACE": int32(sdk.UpdateReplace),
-	})
+	}, pulumirpc.PropertyDiff_Kind_value)
 }

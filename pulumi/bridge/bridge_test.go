@@ -199,3 +199,15 @@ func TestAnExportThatTheEngineWrote(t *testing.T) {
 	wiretest.Encodes(t, `{"a":@unknown,"b":[@unknown,S(1)S]}`, valueOf(t, loose))
 	assert.Equal(t, sig.Unknown, loose["a"])
 }
+
+func TestTheProviderFrameworksUnionOfAssetAndArchive(t *testing.T) {
+	type union struct {
+		Asset   *resource.Asset   `pulumi:"a9e28acb8ab501f883219e7c9f624fb6,optional"`
+		Archive *resource.Archive `pulumi:"195f3948f6769324d4661e1e245f3a4d,optional"`
+	}
+	got := through[[]union](t, `[{@asset,"text":"x"},{@archive,"path":"p"}]`)
+	assert.Equal(t, "x", got[0].Asset.Text)
+	assert.Equal(t, "p", got[1].Archive.Path)
+	wiretest.Fails(t, refusal([]union{{got[0].Asset, got[1].Archive}}), codec.ErrMalformed, "[0]")
+	refuses[union](t, `"x"`, codec.ErrType, "")
+}

@@ -3,6 +3,7 @@ package monitor
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -63,7 +64,7 @@ func (m *withBag) unmarshal(b []byte, opts []codec.Option) (err error) {
 			part, _ := protowire.ConsumeBytes(b[tagSize:])
 			// Protobuf merges a message that is repeated, which is to join its bytes.
 			if bag == nil {
-				bag = part[:len(part):len(part)]
+				bag = slices.Clip(part)
 			} else {
 				bag = append(bag, part...)
 			}

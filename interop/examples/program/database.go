@@ -5,6 +5,7 @@ import (
 
 	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/pulumi/monitor"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/secret"
 )
@@ -13,6 +14,8 @@ import (
 
 type databaseArgs struct {
 	Password secret.Value[string] `pulumi:"password"`
+	Port     codec.Output[int]    `pulumi:"port"`
+	Zone     codec.Output[string] `pulumi:"zone"`
 	Schema   *asset.Asset         `pulumi:"schema"`
 	Primary  *resourceref.Ref     `pulumi:"primary"`
 	Settings map[string]any       `pulumi:"settings"`
@@ -22,16 +25,17 @@ type database struct {
 	Ref  resourceref.Ref
 	Host codec.Output[string] `pulumi:"host"`
 	Port codec.Output[int]    `pulumi:"port"`
+	Zone codec.Output[string] `pulumi:"zone"`
 	URL  codec.Output[string] `pulumi:"url"`
 }
 
-func newDatabase(ctx context.Context, d *deployment, name string, args databaseArgs) (database, error) {
-	ref, outputs, err := d.register(ctx, "demo:index:Database", name, args, "host", "port", "url")
-	if err != nil {
-		return database{}, err
+const databaseType = "demo:index:Database"
+
+func newDatabase(ctx context.Context, c *monitor.Client, name string, args databaseArgs, o monitor.Options) (db database, err error) {
+	r, err := c.RegisterResource(ctx, monitor.Custom, databaseType, name, args, o)
+	if err == nil {
+		db.Ref, err = r.Ref, r.Into(&db)
 	}
-	db := database{Ref: ref}
-	err = outputs.Into(&db)
 	return db, err
 }
 
@@ -39,6 +43,7 @@ type digestResult struct {
 	Digest codec.Output[string] `pulumi:"digest"`
 }
 
-func digest(ctx context.Context, d *deployment, text secret.Value[string]) (digestResult, error) {
-	return invoke[digestResult](ctx, d, "demo:index:digest", map[string]any{"text": text})
+func digest(ctx context.Context, c *monitor.Client, text any) (result digestResult, err error) {
+	err = c.Invoke(ctx, "demo:index:digest", map[string]any{"text": text}, &result, monitor.Options{})
+	return result, err
 }

@@ -1,8 +1,7 @@
-// Command program is a small Pulumi SDK and two programs that use it. It handles
-// its values with pvwire and takes only the gRPC stubs from Pulumi.
+// Command program holds three Pulumi programs, written on package monitor with no other SDK.
 //
 // It needs no language plugin: it prints an address and waits for the engine. In a
-// project named producer or consumer, with pulumi-resource-demo on PATH, run
+// project named producer, consumer or tour, with pulumi-resource-demo on PATH, run
 //
 //	pulumi up --client=ADDRESS --exec-kind=auto.inline
 package main
@@ -15,17 +14,15 @@ import (
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/pvwire/pvwire/pulumi/monitor"
 )
 
-// maxMessage is the engine's limit. gRPC's own is 4 MiB.
-const maxMessage = 400 << 20
-
 // A program declares resources and returns the stack's outputs.
-type program func(ctx context.Context, d *deployment) (outputs any, err error)
-
-var programs = map[string]program{"producer": producer, "consumer": consumer}
+var programs = map[string]func(context.Context, *monitor.Client) (outputs any, err error){
+	"producer": producer, "consumer": consumer, "tour": tour,
+}
 
 func main() {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -55,11 +52,10 @@ func (runtime) Run(ctx context.Context, req *pulumirpc.RunRequest) (*pulumirpc.R
 	if !ok {
 		return nil, fmt.Errorf("the project %q has no program", req.GetProject())
 	}
-	conn, err := grpc.NewClient(req.GetMonitorAddress(),
-		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessage)))
+	c, err := monitor.Connect(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Close()
-	return &pulumirpc.RunResponse{}, deploy(ctx, pulumirpc.NewResourceMonitorClient(conn), req, run)
+	defer c.Close()
+	return &pulumirpc.RunResponse{}, c.RunStack(ctx, run)
 }

@@ -6,7 +6,9 @@ import (
 
 	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/config"
 	"github.com/pvwire/pvwire/codec/pvjson"
+	"github.com/pvwire/pvwire/pulumi/monitor"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/sig"
@@ -17,23 +19,33 @@ import (
 const nestedSecret = `{"` + sig.Key + `":"` + sig.Secret + `","value":[{"` + sig.Key + `":"` + sig.Secret + `","value":"inner"}]}`
 
 // producer makes two databases, and exports a value of every kind.
-func producer(ctx context.Context, d *deployment) (any, error) {
-	password := secret.New(d.config["producer:password"])
-	schema := asset.FromText("hello")
-	primary, err := newDatabase(ctx, d, "primary", databaseArgs{Password: password, Schema: schema})
+func producer(ctx context.Context, c *monitor.Client) (any, error) {
+	var settings struct {
+		Password secret.Value[string] `pulumi:"password"`
+	}
+	d := c.Deployment()
+	if err := config.Into(d.Config, d.Project, &settings); err != nil {
+		return nil, err
+	}
+	stack, err := resourceref.NewURN(d.Stack, d.Project, "", resourceref.StackType, d.Project+"-"+d.Stack)
 	if err != nil {
 		return nil, err
 	}
-	replica, err := newDatabase(ctx, d, "replica", databaseArgs{
+	password, schema := settings.Password, asset.FromText("hello")
+	primary, err := newDatabase(ctx, c, "primary", databaseArgs{Password: password, Schema: schema}, monitor.Options{})
+	if err != nil {
+		return nil, err
+	}
+	replica, err := newDatabase(ctx, c, "replica", databaseArgs{
 		Password: password,
 		Primary:  &primary.Ref,
 		// The host brings its dependency along, and is unknown in the first preview.
 		Settings: map[string]any{"follow": primary.Host, "lag": math.NaN(), "magic": "\xff\xfe", "token": secret.New("t0ken")},
-	})
+	}, monitor.Options{})
 	if err != nil {
 		return nil, err
 	}
-	hashed, err := digest(ctx, d, password)
+	hashed, err := digest(ctx, c, password)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +60,7 @@ func producer(ctx context.Context, d *deployment) (any, error) {
 		"url":     primary.URL,
 		"digest":  hashed.Digest,
 		"replica": replica.Ref,
-		"stack":   resourceref.Ref{URN: resourceref.URN(d.stack)},
+		"stack":   resourceref.Ref{URN: stack},
 		"login":   map[string]any{"user": "admin", "password": password},
 		"keys":    secret.New([]secret.Value[string]{secret.New("key-one"), secret.New("key-two")}),
 		"plain":   []any{nil, true, 0.1, "é", []any{}, map[string]any{}},

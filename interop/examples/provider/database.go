@@ -10,61 +10,34 @@ import (
 
 	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
-// databaseArgs are the inputs of demo:index:Database. A program may make any input
-// secret or unknown, so each is an Output or a Value, which keep both.
+// databaseArgs are the inputs of demo:index:Database. They are plain Go types, though a
+// program may make any of them secret or unknown.
 type databaseArgs struct {
-	Password codec.Output[string]          `pulumi:"password,required,secret"`
-	Port     codec.Output[uint16]          `pulumi:"port"`
-	Schema   codec.Output[*asset.Asset]    `pulumi:"schema"`
-	Primary  codec.Output[resourceref.Ref] `pulumi:"primary"`
-	Settings codec.Value                   `pulumi:"settings,omitzero"` // Any shape, with each secret left in its place.
+	Password string           `pulumi:"password"      provider:"secret"`
+	Port     uint16           `pulumi:"port"`
+	Zone     *string          `pulumi:"zone"          provider:"replaceOnChanges"`
+	Schema   *asset.Asset     `pulumi:"schema"        provider:"replaceOnChanges"`
+	Primary  *resourceref.Ref `pulumi:"primary"`
+	Settings map[string]any   `pulumi:"settings"`
 }
 
+// An output that is left out of a preview is unknown to the program.
 type databaseState struct {
 	databaseArgs
-	Host codec.Output[string] `pulumi:"host"`
-	URL  codec.Output[string] `pulumi:"url"`
+	Host string `pulumi:"host,omitzero"`
+	URL  string `pulumi:"url,omitzero"  provider:"secret"`
 }
 
-func (p *provider) Check(_ context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
-	args, err := codec.Decode[databaseArgs](req.GetNews(), codec.RefuseExtraKeys())
-	if err != nil {
-		return &pulumirpc.CheckResponse{Failures: failures(err)}, nil
-	}
-	if args.Port.IsAbsent() {
-		args.Port = codec.KnownOutput[uint16](5432)
-	}
-	inputs, err := p.encode(args, true)
-	return &pulumirpc.CheckResponse{Inputs: inputs}, err
+func (*provider) Check(_ context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
+	return checkResponse(sdk.Check(req.GetNews(), databaseArgs{Port: 5432}, codec.RefuseExtraKeys()))
 }
 
 func (*provider) Diff(_ context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
-	olds, err := codec.Decode[codec.Value](req.GetOldInputs())
-	if err != nil {
-		return nil, err
-	}
-	news, err := codec.Decode[codec.Value](req.GetNews())
-	if err != nil {
-		return nil, err
-	}
-	resp := &pulumirpc.DiffResponse{
-		Changes: pulumirpc.DiffResponse_DIFF_NONE, HasDetailedDiff: true, DetailedDiff: map[string]*pulumirpc.PropertyDiff{},
-	}
-	for _, change := range codec.Diff(olds, news) {
-		kind := pulumirpc.PropertyDiff_UPDATE
-		switch change.What {
-		case codec.Added:
-			kind = pulumirpc.PropertyDiff_ADD
-		case codec.Removed:
-			kind = pulumirpc.PropertyDiff_DELETE
-		}
-		resp.Changes = pulumirpc.DiffResponse_DIFF_SOME
-		resp.DetailedDiff[change.Path.String()] = &pulumirpc.PropertyDiff{Kind: kind, InputDiff: true}
-	}
-	return resp, nil
+	return diffResponse(sdk.Diff[databaseArgs](req.GetOldInputs(), req.GetNews(), req.GetIgnoreChanges()))
 }
 
 func (p *provider) Create(_ context.Context, req *pulumirpc.CreateRequest) (*pulumirpc.CreateResponse, error) {
@@ -73,13 +46,18 @@ func (p *provider) Create(_ context.Context, req *pulumirpc.CreateRequest) (*pul
 	if !req.GetPreview() {
 		id = "db-" + req.GetName()
 	}
-	state, err := p.state(id, req.GetProperties(), req.GetPreview())
+	state, err := p.state(id, req.GetProperties())
 	return &pulumirpc.CreateResponse{Id: id, Properties: state}, err
 }
 
 func (p *provider) Update(_ context.Context, req *pulumirpc.UpdateRequest) (*pulumirpc.UpdateResponse, error) {
-	state, err := p.state(req.GetId(), req.GetNews(), req.GetPreview())
+	state, err := p.state(req.GetId(), req.GetNews())
 	return &pulumirpc.UpdateResponse{Properties: state}, err
+}
+
+func (p *provider) Read(_ context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
+	state, err := p.state(req.GetId(), req.GetProperties())
+	return &pulumirpc.ReadResponse{Id: req.GetId(), Properties: state}, err
 }
 
 func (*provider) Delete(context.Context, *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
@@ -87,19 +65,17 @@ func (*provider) Delete(context.Context, *pulumirpc.DeleteRequest) (*emptypb.Emp
 }
 
 // state returns the outputs of a database, whose id is empty until it exists.
-func (p *provider) state(id string, inputs *structpb.Struct, preview bool) (*structpb.Struct, error) {
-	args, err := codec.Decode[databaseArgs](inputs)
+func (p *provider) state(id string, inputs *structpb.Struct) (*structpb.Struct, error) {
+	args, marks, err := sdk.DecodePlain[databaseArgs](inputs)
 	if err != nil {
 		return nil, err
 	}
-	if id == "" {
-		unknown := codec.UnknownOutput[string]()
-		return p.encode(databaseState{args, unknown, unknown.WithSecret()}, preview)
+	state := databaseState{databaseArgs: args}
+	if id != "" {
+		state.Host = id + "." + p.settings.Domain
 	}
-	host := id + ".example"
-	// What Apply makes of a secret is secret, and of an unknown unknown.
-	address := codec.Apply(args.Password, func(password string) string {
-		return (&url.URL{Scheme: "db", User: url.UserPassword("admin", password), Host: host}).String()
-	})
-	return p.encode(databaseState{args, codec.KnownOutput(host), address}, preview)
+	if id != "" && !marks.HasUnknown() {
+		state.URL = (&url.URL{Scheme: "db", User: url.UserPassword("admin", args.Password), Host: state.Host}).String()
+	}
+	return marks.Encode(state, p.engine)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"testing"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -29,7 +30,7 @@ func TestCheckReportsEveryBadField(t *testing.T) {
 		properties = append(properties, failure.GetProperty())
 	}
 	assert.Equal(t, []string{"password", "port", "schema", "size"}, properties)
-	assert.NotContains(t, resp.String(), "hunter2")
+	assert.NotContains(t, fmt.Sprint(resp.GetFailures()), "hunter2")
 }
 
 func TestDiffStopsAtTheEdgeOfASecret(t *testing.T) {
@@ -48,9 +49,9 @@ func TestDiffStopsAtTheEdgeOfASecret(t *testing.T) {
 
 func TestAnEngineWithoutSecretsGetsNoPassword(t *testing.T) {
 	var p provider
-	_, err := p.Configure(t.Context(), &pulumirpc.ConfigureRequest{})
+	_, err := p.Configure(t.Context(), &pulumirpc.ConfigureRequest{Args: bag(t, map[string]any{"domain": "example"})})
 	require.NoError(t, err)
 
-	_, err = p.Create(t.Context(), &pulumirpc.CreateRequest{Properties: bag(t, map[string]any{"password": "hunter2"})})
+	_, err = p.Create(t.Context(), &pulumirpc.CreateRequest{Properties: bag(t, map[string]any{"password": "hunter2", "port": 1})})
 	assert.ErrorIs(t, err, codec.ErrSecret)
 }
