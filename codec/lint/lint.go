@@ -9,6 +9,7 @@ package lint
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/resourceref"
@@ -43,6 +44,9 @@ const (
 	UnsafeInteger Rule = "unsafe-integer"
 	// Malformed: an envelope is broken or unfamiliar.
 	Malformed Rule = "malformed"
+	// NoSecretsProvider: a state file has ciphertext, but does not say how it was
+	// encrypted. Only the command reports it, because it takes the whole file to tell.
+	NoSecretsProvider Rule = "no-secrets-provider"
 	// Sealed: secrets could not be looked into.
 	Sealed Rule = "sealed"
 )
@@ -69,6 +73,9 @@ type Finding struct {
 	Path     codec.Path
 	// Message gives the cause, and Fix the cure.
 	Message, Fix string
+	// NeedsKey is set on a [Sealed] finding about secrets that a key would open, as
+	// opposed to those of which the file has only a mask.
+	NeedsKey bool
 }
 
 // Bag is a value to check, and where it stands.
@@ -95,17 +102,28 @@ const (
 // Check returns the findings for one value, in the role of [Properties].
 func Check(v codec.Value) []Finding { return CheckAll(slices.Values([]Bag{{Value: v}})) }
 
-// CheckAll returns the findings for all the bags of one file, in their order, and
-// last those that concern the file as a whole. It keeps only a hash of each string,
-// and ranges over bags a second time if a secret seems to have a plain copy.
-func CheckAll(bags iter.Seq[Bag]) []Finding {
-	c := checker{copies: newCopyFinder()}
-	for bag := range bags {
-		c.check(bag)
+// CheckAll returns all that [Findings] yields.
+func CheckAll(bags iter.Seq[Bag]) []Finding { return slices.Collect(Findings(bags)) }
+
+// Findings yields the findings for all the bags of one file: those of each bag before
+// the next bag is read, and last those that concern the file as a whole. It keeps only
+// a hash of each string, and ranges over bags a second time if a secret seems to have
+// a plain copy.
+func Findings(bags iter.Seq[Bag]) iter.Seq[Finding] {
+	return func(yield func(Finding) bool) {
+		c := checker{copies: newCopyFinder(), yield: yield}
+		for bag := range bags {
+			if c.check(bag); c.stopped {
+				return
+			}
+		}
+		c.copies.report(bags, c.emit)
+		c.emitAll(c.census.findings())
 	}
-	return slices.Concat(c.findings, c.copies.findings(bags), c.census.findings())
 }
 
+// finding copies the URN, so that a finding keeps no message alive.
 func (b Bag) finding(rule Rule, severity Severity, path codec.Path, message, fix string) Finding {
-	return Finding{rule, severity, b.Resource, path, message, fix}
+	resource := resourceref.URN(strings.Clone(string(b.Resource)))
+	return Finding{Rule: rule, Severity: severity, Resource: resource, Path: path, Message: message, Fix: fix}
 }

@@ -3,8 +3,9 @@ package lint
 import (
 	"fmt"
 
-	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/codec/stackref"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
@@ -19,26 +20,26 @@ type tally struct {
 	first Finding
 }
 
-func (t *tally) add(bag Bag, c *visit.Cursor) {
+func (t *tally) add(bag Bag, path func() codec.Path) {
 	if t.count++; t.count == 1 {
-		t.first = bag.finding("", "", c.Path(), "", "")
+		t.first = bag.finding("", "", path(), "", "")
 	}
 }
 
 func (t tally) finding(rule Rule, severity Severity, message, fix string) Finding {
-	return Finding{rule, severity, t.first.Resource, t.first.Path, message, fix}
+	return Bag{Resource: t.first.Resource}.finding(rule, severity, t.first.Path, message, fix)
 }
 
-func (s *census) count(bag Bag, c *visit.Cursor, data tree.Node) {
+func (s *census) count(bag Bag, path func() codec.Path, data inspect.Node) {
 	switch tag := data.Tag(); {
 	case data.IsMask():
-		s.masked.add(bag, c)
-	case tag == tree.Sealed:
-		s.sealed.add(bag, c)
-	case tag == tree.Null:
-		s.null.add(bag, c)
-	case tag != tree.Malformed:
-		s.open.add(bag, c)
+		s.masked.add(bag, path)
+	case tag == inspect.Sealed:
+		s.sealed.add(bag, path)
+	case tag == inspect.Null:
+		s.null.add(bag, path)
+	case tag != inspect.Malformed:
+		s.open.add(bag, path)
 	}
 }
 
@@ -49,8 +50,10 @@ func (s *census) findings() (all []Finding) {
 			"do not import this file; export the stack again with the right passphrase"))
 	}
 	if s.sealed.count > 0 {
-		all = append(all, s.sealed.finding(Sealed, Info, s.sealed.notLookedInto("encrypted"),
-			"set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE; with Pulumi Cloud or a KMS, pipe in `pulumi stack export --show-secrets`"))
+		sealed := s.sealed.finding(Sealed, Info, s.sealed.notLookedInto("encrypted"),
+			"set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE; with Pulumi Cloud or a KMS, pipe in `pulumi stack export --show-secrets`")
+		sealed.NeedsKey = true
+		all = append(all, sealed)
 	}
 	if s.masked.count > 0 {
 		all = append(all, s.masked.finding(Sealed, Info, s.masked.notLookedInto("masked in this file"),
@@ -66,31 +69,26 @@ func (t tally) notLookedInto(why string) string {
 	return fmt.Sprintf("%d secrets, this one first, are %s and could not be looked into", t.count, why)
 }
 
-// referenceOutputs returns the outputs in a stack reference's payload.
-func referenceOutputs(bag Bag) (tree.Node, bool) {
-	n := tree.Node(bag.Value)
-	if n.Tag() != tree.Map || bag.Role == Inputs {
-		return n, false
-	}
-	outputs, hasOutputs := n.Field("outputs")
-	_, hasNames := n.Field("secretOutputNames")
-	return outputs, hasOutputs && (hasNames || bag.Resource.Type() == resourceref.StackReferenceType)
+// isReference reports whether a bag is the payload of a stack reference.
+func isReference(bag Bag) bool {
+	return bag.Role != Inputs &&
+		(stackref.IsPayload(bag.Value) || bag.Resource.Type() == resourceref.StackReferenceType && inspect.Of(bag.Value).Has("outputs"))
 }
 
-// elidedSecrets finds the secrets that are {}. One key opens all or none, so
-// beside a secret with contents, an empty one is probably meant to be empty.
-func elidedSecrets(bag Bag, outputs tree.Node) (all []Finding) {
-	c := visit.Cursor{Start: bag.Path.Key("outputs")}
+// elidedSecrets finds the secrets in a stack reference that are {}. One key opens all
+// of them or none, so beside a secret with contents, an empty one is probably meant
+// to be empty, and is only a warning.
+func elidedSecrets(bag Bag) (all []Finding) {
 	severity := Error
-	c.Walk(outputs, func(n tree.Node) bool {
-		switch data := n.Data(); {
+	inspect.Of(bag.Value).Field("outputs").Walk(bag.Path.Key("outputs"), func(n inspect.Node, path func() codec.Path) bool {
+		switch tag := n.Data().Tag(); {
 		case !n.IsSecret():
-			return n.Has(tree.HasSecret)
-		case data.IsEmptyMap():
-			all = append(all, bag.finding(ElidedSecret, "", c.Path(),
+			return n.Value().ContainsSecret()
+		case stackref.LooksElided(n.Value()):
+			all = append(all, bag.finding(ElidedSecret, "", path(),
 				"the secret arrived as {}, which the engine puts in place of a secret that the consumer cannot decrypt",
 				"give the consumer the producer's key (the same passphrase, or access to its KMS key), and update the consumer again"))
-		case data.Tag() < tree.Sealed:
+		case tag != inspect.Sealed && tag != inspect.Malformed:
 			severity = Warning
 		}
 		return false

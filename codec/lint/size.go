@@ -1,14 +1,12 @@
 package lint
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
+	"github.com/pvwire/pvwire/codec/inspect"
 )
 
 const (
@@ -21,38 +19,39 @@ const (
 
 // tooDeep names, for each property, the first place past the limit.
 func tooDeep(bag Bag) (all []Finding) {
-	n := tree.Node(bag.Value)
+	n := inspect.Of(bag.Value)
 	if n.Height() <= portableDepth {
 		return nil
 	}
-	report := func(path codec.Path, n tree.Node, above int) {
+	report := func(path codec.Path, n inspect.Node, above int) {
 		all = append(all, bag.finding(TooDeep, Warning, deepest(path, n, above),
 			fmt.Sprintf("the value has %d levels, and Java and .NET stop at about %d by default", above+n.Height(), portableDepth),
 			"flatten it, or pass it as JSON text in a string"))
 	}
-	if n.Tag() != tree.Map {
+	if n.Tag() != inspect.Map {
 		report(bag.Path, n, 0)
 		return all
 	}
-	for i, e := range n.Entries() {
-		if e.Value.Height() >= portableDepth {
-			report(visit.ChildPath(bag.Path, n, i), e.Value, 1)
+	for i, property := range n.Children() {
+		if property.Height() >= portableDepth {
+			report(n.ChildPath(bag.Path, i), property, 1)
 		}
 	}
 	return all
 }
 
-// deepest goes down from a node that has levels above it, until the limit or a secret.
-func deepest(path codec.Path, n tree.Node, above int) codec.Path {
+// deepest follows the first child that is too deep, down to the limit or to a secret.
+// above is the number of levels around n.
+func deepest(path codec.Path, n inspect.Node, above int) codec.Path {
 	for ; above < portableDepth && !n.IsSecret(); above++ {
-		if n.IsWrapper() {
+		if n.Tag().IsWrapper() {
 			n = n.Inner()
 			continue
 		}
 		parent := n
 		for i, child := range parent.Children() {
 			if above+1+child.Height() > portableDepth {
-				path, n = visit.ChildPath(path, parent, i), child
+				path, n = parent.ChildPath(path, i), child
 				break
 			}
 		}
@@ -62,11 +61,11 @@ func deepest(path codec.Path, n tree.Node, above int) codec.Path {
 
 type sized struct {
 	path codec.Path
-	node tree.Node
+	node inspect.Node
 }
 
 func tooLarge(bag Bag) []Finding {
-	whole := sized{bag.Path, tree.Node(bag.Value)}
+	whole := sized{bag.Path, inspect.Of(bag.Value)}
 	if whole.node.Size() <= portableSize {
 		return nil
 	}
@@ -104,10 +103,17 @@ func largestParts(s sized, most int) (parts []sized) {
 	}
 	data := s.node.Data()
 	for i, child := range data.Children() {
-		parts = append(parts, sized{visit.ChildPath(s.path, data, i), child})
+		// Of parts of equal size, the first ones stay.
+		at := len(parts)
+		for at > 0 && parts[at-1].node.Size() < child.Size() {
+			at--
+		}
+		if at < most {
+			parts = slices.Insert(parts, at, sized{data.ChildPath(s.path, i), child})
+			parts = parts[:min(most, len(parts))]
+		}
 	}
-	slices.SortStableFunc(parts, func(a, b sized) int { return cmp.Compare(b.node.Size(), a.node.Size()) })
-	return parts[:min(most, len(parts))]
+	return parts
 }
 
-func mebibytes(n tree.Node) string { return fmt.Sprintf("%.1f MiB", float64(n.Size())/(1<<20)) }
+func mebibytes(n inspect.Node) string { return fmt.Sprintf("%.1f MiB", float64(n.Size())/(1<<20)) }

@@ -21,7 +21,20 @@ const (
 	// State is the form of exports, checkpoints and plans. It cannot hold
 	// dependencies, and has only one kind of unknown.
 	State
+	// Either is for reading text of unknown origin. It takes the envelopes of both
+	// forms. Nothing can be written in it.
+	Either
 )
+
+func (f Form) rules() jsontree.Form {
+	switch f {
+	case State:
+		return jsontree.State
+	case Either:
+		return jsontree.Either
+	}
+	return jsontree.RPC
+}
 
 // OnLoss turns the losses that would be errors into calls of report, and goes on.
 // They are an integer that a double rounds, when reading, and the dependencies or
@@ -38,10 +51,7 @@ func OnLoss(report func(loss *codec.Error)) codec.Option {
 // error gives the line, and the column in bytes. To get a Go type, use the
 // result's Into. It takes codec.Lenient, the limits and [OnLoss].
 func Decode(text []byte, form Form, opts ...codec.Option) (codec.Value, error) {
-	if form == State {
-		return jsontree.Decode(text, jsontree.State, opts)
-	}
-	return jsontree.Decode(text, jsontree.RPC, opts)
+	return jsontree.Decode(text, form.rules(), opts)
 }
 
 // Encode writes a [codec.Value], or any Go value that codec.ValueOf takes, as
@@ -51,6 +61,9 @@ func Decode(text []byte, form Form, opts ...codec.Option) (codec.Value, error) {
 // unless codec.RevealSecrets is given; see [Seal]. In the [State] form,
 // dependencies are an error unless codec.DropDependencies or [OnLoss] is given.
 func Encode(v any, form Form, opts ...codec.Option) ([]byte, error) {
+	if form == Either {
+		return nil, &codec.Error{Err: codec.ErrType, Detail: "the form Either is for reading; write RPC or State"}
+	}
 	value, err := codec.ValueOf(v, opts...)
 	if err != nil {
 		return nil, err

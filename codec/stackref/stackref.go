@@ -1,5 +1,6 @@
 // Package stackref reads the payload of a pulumi:pulumi:StackReference: the
-// outputs of another stack.
+// outputs of another stack. It also predicts what a program in each [Language]
+// receives from one.
 package stackref
 
 import (
@@ -10,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/internal/settings"
-	"github.com/pvwire/pvwire/internal/tree"
 )
 
 // Reference is the outputs of one stack, as a stack reference delivers them.
@@ -32,21 +33,50 @@ func New(payload codec.Value) (Reference, error) {
 	if kind := outputs.Kind(); !hasName && !hasOutputs || kind != codec.KindMap && kind != codec.KindUnknown && kind != codec.KindSealed {
 		return Reference{}, &codec.Error{Err: codec.ErrType, Detail: `a stack reference's payload is a map with "name" and a map "outputs"`}
 	}
-	listed := map[string]bool{}
-	names, _ := payload.Field("secretOutputNames")
-	for _, item := range names.Reveal().Items() {
-		if text, ok := item.AsString(); ok {
-			listed[text] = true
-		}
-	}
-	n := tree.Node(outputs)
-	if data := n.Data(); data.Tag() == tree.Map {
-		n = tree.WithData(n, tree.MapChildren(data, func(i int, output tree.Node) tree.Node {
-			return tree.Wrap(output, tree.Marks{Secret: listed[data.Entries()[i].Key()] && !output.Has(tree.HasSecret)})
-		}))
+	if n := inspect.Of(outputs); !n.IsSecret() && outputs.Kind() == codec.KindMap {
+		listed, _ := SecretNames(payload)
+		data := n.Data()
+		outputs = n.WithData(data.Rewrite(func(i int, output inspect.Node) inspect.Node {
+			if v := output.Value(); listed[data.Key(i)] && !v.ContainsSecret() {
+				return inspect.Of(v.WithSecret())
+			}
+			return output
+		})).Value()
 	}
 	stack, _ := name.AsString()
-	return Reference{stack, codec.Value(n)}, nil
+	return Reference{stack, outputs}, nil
+}
+
+// IsPayload reports whether v has the shape of a stack reference's payload, for a
+// value that is not known to be one: a plain map with "outputs", and either with
+// "secretOutputNames" or with "name" and nothing else.
+func IsPayload(v codec.Value) bool {
+	n := inspect.Of(v)
+	return n.Tag() == inspect.Map && n.Field("outputs").Tag() != inspect.Null &&
+		(n.Has("secretOutputNames") || n.Has("name") && n.Len() == 2)
+}
+
+// SecretNames returns the outputs that a payload lists as secret. ok is false if it
+// has no such list, as from an old engine, or if the payload is secret as a whole.
+func SecretNames(payload codec.Value) (names map[string]bool, ok bool) {
+	list, _ := payload.Field("secretOutputNames")
+	if payload.IsSecret() || list.Kind() != codec.KindList {
+		return nil, false
+	}
+	names = map[string]bool{}
+	for _, item := range list.Reveal().Items() {
+		if name, isText := item.AsString(); isText {
+			names[name] = true
+		}
+	}
+	return names, true
+}
+
+// LooksElided reports whether v is a secret {}, which is what the engine delivers
+// in place of a secret that the consumer cannot decrypt.
+func LooksElided(v codec.Value) bool {
+	data := inspect.Of(v).Data()
+	return v.IsSecret() && data.Tag() == inspect.Map && data.Len() == 0
 }
 
 // Name returns the name of the stack, or "" if that is unknown or secret.
@@ -110,7 +140,7 @@ func (r Reference) Into(ptr any, opts ...codec.Option) error {
 		switch {
 		case errors.Is(e, codec.ErrMissing) && e.Path.Len() == 1 && getErr != nil:
 			e.Detail = r.missingDetail()
-		case v.IsSecret() && tree.Node(v).IsEmptyMap():
+		case LooksElided(v):
 			e.Detail += "; a secret arrives as an empty map when the consumer cannot decrypt it"
 		}
 	}

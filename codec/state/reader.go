@@ -23,10 +23,14 @@ type Reader struct {
 	values  *jsontree.Reader
 	options []codec.Option
 	header  Header
+	// started: the one reading has begun.
+	started bool
 	// recognised: the file has a key that only state files have.
 	recognised bool
 	wanted     func(resourceref.URN) bool
-	yield      func(Resource, error) bool
+	// One of these receives what is read, for Resources or for Parts.
+	yield     func(Resource, error) bool
+	yieldPart func(Part, error) bool
 }
 
 // NewReader returns a Reader of an export or a checkpoint of up to 1 GiB.
@@ -38,63 +42,80 @@ func NewReader(input io.Reader, opts ...codec.Option) *Reader {
 // is complete only when [Reader.Resources] has run to its end.
 func (r *Reader) Header() Header { return r.header }
 
-var errStopped = errors.New("the caller stopped iterating")
+var (
+	errStopped  = errors.New("the caller stopped iterating")
+	errReadOnce = errors.New("the state file has been read already")
+)
 
 // Resources yields the resources and pending operations in file order. If wanted
 // is not nil, it skips those whose URN it refuses, which is several times quicker.
 //
 // A resource with a bad value comes with an error, and the rest follow. Any other
-// error is the last thing yielded.
+// error, such as a repeated key, is the last thing yielded.
 func (r *Reader) Resources(wanted func(resourceref.URN) bool) iter.Seq2[Resource, error] {
 	return func(yield func(Resource, error) bool) {
-		if r.yield != nil {
-			yield(Resource{}, errors.New("the state file has been read already"))
+		if r.started {
+			yield(Resource{}, errReadOnce)
 			return
 		}
 		r.wanted, r.yield = wanted, yield
 		r.values = jsontree.NewReader(jsontree.State, 4096, r.options)
 		defer r.values.Release()
-		err := r.object("a state file", 0)
-		if err == nil {
-			err = r.scanner.End()
-		}
-		if err == nil && !r.recognised {
-			err = fmt.Errorf(`%w: it has no "deployment", "checkpoint" or "resources"`, ErrFormat)
-		}
-		if err != nil && !errors.Is(err, errStopped) {
+		if err := r.file(); err != nil {
 			yield(Resource{}, err)
 		}
 	}
 }
 
+func (r *Reader) file() error {
+	r.started = true
+	err := r.object("a state file", codec.Path{})
+	if err == nil {
+		err = r.scanner.End()
+	}
+	switch {
+	case errors.Is(err, errStopped):
+		return nil
+	case err == nil && !r.recognised:
+		return fmt.Errorf(`%w: it has no "deployment", "checkpoint" or "resources"`, ErrFormat)
+	}
+	return err
+}
+
 // object reads the file, a checkpoint or a deployment. Their keys do not clash,
 // and old files start at the second or third.
-func (r *Reader) object(what string, level int) error {
+func (r *Reader) object(what string, at codec.Path) error {
 	s := r.scanner
-	return s.Object(what, func(rawKey []byte) (err error) {
-		switch key := string(rawKey); {
-		case key == "version" && level == 0:
-			return r.version()
-		case key == "features" && level == 0:
-			return s.Array(`"features"`, func() error {
-				name, err := s.String("a feature")
-				r.header.Features = append(r.header.Features, name)
-				return err
-			})
-		case (key == "deployment" || key == "checkpoint" || key == "latest") && level < 2:
-			err = r.object(strconv.Quote(key), level+1)
-		case key == "stack":
-			r.header.Stack, err = s.String(`"stack"`)
-		case key == "secrets_providers":
-			err = r.secretsProvider()
-		case key == "resources":
-			err = s.Array(`"resources"`, r.resource)
-		case key == "pending_operations":
-			err = s.Array(`"pending_operations"`, r.pendingOperation)
-		default:
-			return s.Skip()
+	return s.Object(what, func(rawKey []byte) error {
+		key := string(rawKey)
+		path, member := at.Key(key), memberOf(key, at.Len())
+		r.recognised = r.recognised || member >= memberBody
+		switch member {
+		case memberVersion:
+			return r.headerPart(PartHeader, path, r.version)
+		case memberFeatures:
+			return r.headerPart(PartHeader, path, r.features)
+		case memberConfig:
+			return r.headerPart(PartConfig, path, s.Skip)
+		case memberBody:
+			return r.object(strconv.Quote(key), path)
+		case memberStack:
+			return r.headerPart(PartHeader, path, func() error { return readText(s, `"stack"`, &r.header.Stack) })
+		case memberSecretsProvider:
+			return r.headerPart(PartSecretsProvider, path, r.secretsProvider)
+		case memberResources:
+			return r.resources(key, path, r.readResource)
+		case memberPendingOperations:
+			return r.resources(key, path, r.readPendingOperation)
 		}
-		r.recognised = true
+		return r.headerPart(PartHeader, path, s.Skip)
+	})
+}
+
+func (r *Reader) features() error {
+	return r.scanner.Array(`"features"`, func() error {
+		name, err := r.scanner.String("a feature")
+		r.header.Features = append(r.header.Features, name)
 		return err
 	})
 }

@@ -3,6 +3,7 @@ package state
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/jsontree"
@@ -22,33 +23,44 @@ var (
 	valuePaths = [...]codec.Path{codec.Path{}.Key(valueKeys[0]), codec.Path{}.Key(valueKeys[1]), codec.Path{}.Key(valueKeys[2])}
 )
 
-func (r *Reader) resource() error {
-	var d draft
-	if err := r.readResource(&d); err != nil {
-		return err
-	}
-	return r.deliver(&d)
+// resources reads a list of resources or of pending operations, each with read.
+func (r *Reader) resources(key string, path codec.Path, read func(*draft) error) error {
+	i := -1
+	return r.scanner.Array(strconv.Quote(key), func() error {
+		i++
+		var d draft
+		readWhole := func() error {
+			err := read(&d)
+			if err == nil && !d.hasURN {
+				err = fmt.Errorf(`%w: a resource has no "urn"`, ErrFormat)
+			}
+			return err
+		}
+		if r.yieldPart != nil {
+			return r.part(PartResource, path.Index(i), &d.Resource, readWhole)
+		}
+		if err := readWhole(); err != nil || d.skipped {
+			return err
+		}
+		return r.deliver(&d)
+	})
 }
 
-func (r *Reader) pendingOperation() error {
-	var d draft
+func (r *Reader) readPendingOperation(d *draft) error {
 	err := r.scanner.Object("a pending operation", func(key []byte) (err error) {
 		switch string(key) {
 		case "resource":
-			return r.readResource(&d)
+			return r.readResource(d)
 		case "type":
 			d.Pending, err = r.scanner.String("the type of a pending operation")
 			return err
 		}
 		return r.scanner.Skip()
 	})
-	if err != nil {
-		return err
-	}
-	if d.Pending == "" {
+	if err == nil && d.Pending == "" {
 		return fmt.Errorf("%w: a pending operation has no type", ErrFormat)
 	}
-	return r.deliver(&d)
+	return err
 }
 
 func (r *Reader) readResource(d *draft) error {
@@ -77,7 +89,7 @@ func (r *Reader) readResource(d *draft) error {
 			d.Delete, err = s.Bool(`a resource's "delete"`)
 		default:
 			i := slices.Index(valueKeys[:], string(key))
-			if i < 0 {
+			if i < 0 || r.yieldPart != nil {
 				return s.Skip()
 			}
 			d.values[i], err = r.values.Read(s)
@@ -93,12 +105,6 @@ func readText[T string | resourceref.URN | resourceref.Type](s *jsontree.Scanner
 }
 
 func (r *Reader) deliver(d *draft) error {
-	if !d.hasURN {
-		return fmt.Errorf(`%w: a resource has no "urn"`, ErrFormat)
-	}
-	if d.skipped {
-		return nil
-	}
 	var failure error
 	for i, field := range []*codec.Value{&d.Inputs, &d.Outputs, &d.ReplacementTrigger} {
 		v, err := r.values.Check(d.values[i], valuePaths[i])

@@ -57,6 +57,12 @@ func (r *Reader) Release() {
 
 // Decode reads text that holds exactly one value.
 func Decode(text []byte, form Form, options []codec.Option) (codec.Value, error) {
+	return Piece{Text: text, Line: 1, Column: 1}.Decode(form, options)
+}
+
+// Decode reads the piece's value. A syntax error has its place in the whole text.
+func (p Piece) Decode(form Form, options []codec.Option) (codec.Value, error) {
+	text := p.Text
 	r := NewReader(form, len(text), options)
 	defer r.Release()
 	if len(text) > MaxFileSize {
@@ -64,6 +70,7 @@ func Decode(text []byte, form Form, options []codec.Option) (codec.Value, error)
 	}
 	s := ScanBytes(text)
 	defer s.release()
+	s.source.lines, s.source.lineStart = max(p.Line, 1)-1, int64(1-max(p.Column, 1))
 	s.lasting, r.chunkSize = string(text), len(text)/16
 	n, err := r.Read(s)
 	if err == nil {

@@ -34,6 +34,10 @@ type Scanner struct {
 	unescapedEnd int
 	// lasting, if it is set, is a copy of all the text, from which strings are sliced.
 	lasting string
+	// keys holds a hash of each key of the objects that Object is in.
+	keys []uint64
+	// truncated says that the last error was the text breaking off.
+	truncated bool
 }
 
 // Repeated keys are found while sorting, which is much quicker than jsontext's check.
@@ -68,7 +72,7 @@ func (s *Scanner) release() {
 }
 
 func (s *Scanner) reset(text []byte) {
-	*s.source, s.unescapedEnd, s.lasting = source{window: text}, 0, ""
+	*s.source, s.unescapedEnd, s.lasting, s.truncated = source{window: text}, 0, "", false
 	s.inMemory = *bytes.NewBuffer(text)
 	s.dec.Reset(&s.inMemory, tokenOptions)
 }
@@ -94,6 +98,17 @@ func (s *Scanner) Skip() error {
 	_, err := s.Raw()
 	return err
 }
+
+// Discard is Skip for a value of any size. It is slower, and holds one token at a time.
+func (s *Scanner) Discard() error {
+	if err := s.dec.SkipValue(); err != nil {
+		return s.explain(err)
+	}
+	return nil
+}
+
+// Truncated reports whether reading failed because the text breaks off.
+func (s *Scanner) Truncated() bool { return s.truncated }
 
 // token reads one token. For a string or number it also returns the text, as a stretch
 // of the input. One call into the decoder does what Peek and Raw do in two.
@@ -148,25 +163,31 @@ func (s *Scanner) unquote(raw []byte) []byte {
 }
 
 // Object calls member for each key, which must read the value. key is valid until
-// it does. A null is an empty object.
+// it does. A null is an empty object, and a repeated key is an error.
 func (s *Scanner) Object(what string, member func(key []byte) error) error {
-	return s.each('{', '}', what+" is not an object", func() error {
+	seen := keySet{first: len(s.keys)}
+	defer func() { s.keys = s.keys[:seen.first] }()
+	return s.each('{', '}', what, " is not an object", func() error {
 		raw, err := s.Raw()
 		if err != nil {
 			return err
 		}
-		return member(s.unquote(raw))
+		key := s.unquote(raw)
+		if !seen.add(&s.keys, key) {
+			return s.source.errorAt(s.dec.InputOffset()-int64(len(raw)), codec.ErrSyntax, "invalid JSON: a key is repeated")
+		}
+		return member(key)
 	})
 }
 
 // Array calls item for each element, which must read it. A null is an empty array.
 func (s *Scanner) Array(what string, item func() error) error {
-	return s.each('[', ']', what+" is not a list", item)
+	return s.each('[', ']', what, " is not a list", item)
 }
 
-func (s *Scanner) each(open, end byte, problem string, element func() error) error {
+func (s *Scanner) each(open, end byte, what, problem string, element func() error) error {
 	if s.Peek() != open {
-		_, err := s.expect("n", problem)
+		_, err := s.expect("n", what, problem)
 		return err
 	}
 	err := s.delimiter()
@@ -181,7 +202,7 @@ func (s *Scanner) each(open, end byte, problem string, element func() error) err
 
 // String reads a string. A null is empty.
 func (s *Scanner) String(what string) (string, error) {
-	raw, err := s.expect(`"n`, what+" is not a string")
+	raw, err := s.expect(`"n`, what, " is not a string")
 	if err != nil || raw[0] == 'n' {
 		return "", err
 	}
@@ -190,14 +211,14 @@ func (s *Scanner) String(what string) (string, error) {
 
 // Bool reads a bool. A null is false.
 func (s *Scanner) Bool(what string) (bool, error) {
-	raw, err := s.expect("tfn", what+" is not a bool")
+	raw, err := s.expect("tfn", what, " is not a bool")
 	return err == nil && raw[0] == 't', err
 }
 
-func (s *Scanner) expect(firstBytes, problem string) ([]byte, error) {
+func (s *Scanner) expect(firstBytes, what, problem string) ([]byte, error) {
 	raw, err := s.Raw()
 	if err == nil && strings.IndexByte(firstBytes, raw[0]) < 0 {
-		err = s.source.errorAt(s.dec.InputOffset()-int64(len(raw)), codec.ErrType, problem)
+		err = s.source.errorAt(s.dec.InputOffset()-int64(len(raw)), codec.ErrType, what+problem)
 	}
 	return raw, err
 }
@@ -236,7 +257,9 @@ func (s *Scanner) explain(err error) error {
 		return &codec.Error{Err: codec.ErrSyntax, Detail: "there is no JSON: the input is empty"}
 	case !errors.As(err, &syntax):
 		return s.fail(codec.ErrSyntax, "invalid JSON")
-	case errors.Is(err, io.ErrUnexpectedEOF):
+	case errors.Is(err, io.ErrUnexpectedEOF), s.source.endsAt(syntax.ByteOffset):
+		// An editor adds a line end to text that was cut off inside a string.
+		s.truncated = true
 		return s.source.errorAt(s.source.end(), codec.ErrSyntax, "the JSON is truncated: it breaks off")
 	}
 	cause, problem := codec.ErrSyntax, "invalid JSON"

@@ -18,9 +18,13 @@ type source struct {
 	window []byte
 	start  int64
 	sent   int
-	// lines and lineStart describe the text before the window.
-	lines     int
-	lineStart int64
+	// lines and lineStart describe the text before the offset counted.
+	lines              int
+	lineStart, counted int64
+	// While holding, the text from counted on stays in the window.
+	holding bool
+	// bounded limits the window to MaxPieceSize.
+	bounded bool
 	// err is a failure of the reader itself.
 	err error
 }
@@ -39,13 +43,23 @@ func (s *source) Read(p []byte) (int, error) {
 }
 
 func (s *source) fill() error {
-	if done := int(s.consumed() - s.start); done > 0 {
-		s.lines, s.lineStart = s.count(s.window[:done])
+	if !s.holding {
+		s.countTo(s.consumed())
+	}
+	if done := int(min(s.counted, s.consumed()) - s.start); done > 0 {
 		s.window = s.window[:copy(s.window, s.window[done:])]
 		s.start, s.sent = s.start+int64(done), s.sent-done
 	}
+	if s.bounded && len(s.window) > MaxPieceSize {
+		s.err = s.errorAt(s.start, codec.ErrTooLarge, "a single value is larger than the limit of 128 MiB; it starts")
+		return s.err
+	}
 	if cap(s.window)-len(s.window) < readSize/2 {
-		s.window = append(make([]byte, 0, 2*len(s.window)+readSize), s.window...)
+		room := 2 * len(s.window)
+		if s.bounded {
+			room = min(room, MaxPieceSize)
+		}
+		s.window = append(make([]byte, 0, room+readSize), s.window...)
 	}
 	n, err := io.ReadAtLeast(s.reader, s.window[len(s.window):cap(s.window)], 1)
 	if s.window = s.window[:len(s.window)+n]; s.end() > MaxFileSize {
@@ -64,19 +78,33 @@ func (s *source) between(start, end int) []byte {
 	return s.window[start-int(s.start) : end-int(s.start)]
 }
 
-// count adds the start of the window to lines and lineStart.
-func (s *source) count(text []byte) (lines int, lineStart int64) {
-	newlines := bytes.Count(text, []byte{'\n'})
-	if newlines == 0 {
-		return s.lines, s.lineStart
+// position returns the line and column of an offset in the window, from counted on.
+func (s *source) position(offset int64) (line, column int) {
+	text := s.window[s.counted-s.start : offset-s.start]
+	lineStart, newlines := s.lineStart, bytes.Count(text, []byte{'\n'})
+	if newlines > 0 {
+		lineStart = s.counted + int64(bytes.LastIndexByte(text, '\n')) + 1
 	}
-	return s.lines + newlines, s.start + int64(bytes.LastIndexByte(text, '\n')) + 1
+	return s.lines + newlines + 1, int(offset-lineStart) + 1
+}
+
+// countTo moves counted forward, after which the text before it may be dropped.
+func (s *source) countTo(offset int64) {
+	if offset > s.counted {
+		line, column := s.position(offset)
+		s.lines, s.lineStart, s.counted = line-1, offset-int64(column-1), offset
+	}
 }
 
 func (s *source) errorAt(offset int64, cause error, problem string) error {
-	offset = min(max(offset, s.start), s.end())
-	lines, lineStart := s.count(s.window[:offset-s.start])
-	return &codec.Error{Err: cause, Detail: fmt.Sprintf("%s at line %d, column %d", problem, lines+1, offset-lineStart+1)}
+	line, column := s.position(min(max(offset, s.counted), s.end()))
+	return &codec.Error{Err: cause, Detail: fmt.Sprintf("%s at line %d, column %d", problem, line, column)}
+}
+
+// endsAt reports whether only a line end is left from an offset on.
+func (s *source) endsAt(offset int64) bool {
+	rest := string(s.from(offset))
+	return rest == "\n" || rest == "\r\n"
 }
 
 // from returns enough of the text at an offset to name a fault, wherever the last
@@ -108,6 +136,7 @@ func (s *source) wrapping() string {
 var slips = []struct{ start, name string }{
 	{"```", "a Markdown fence"}, {"//", "a comment"}, {"/*", "a comment"}, {"#", "a comment"}, {"'", "single quotes"},
 	{"“", "curly quotes"}, {"\u00a0", "a no-break space"}, {"NaN", "a bare NaN"}, {"Infinity", "a bare infinity"},
+	{"...", "dots in place of text that was left out"}, {"…", "dots in place of text that was left out"},
 	{",", "a comma too many"}, {"\n", "a line break in a string"}, {"\r", "a line break in a string"}, {"\x1b", "a terminal colour code"},
 }
 

@@ -12,7 +12,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/pvwire/pvwire/secret"
 )
@@ -31,6 +30,7 @@ const (
 	keySize    = 32
 	saltSize   = 8
 	nonceSize  = 12
+	tagSize    = 16
 	// checkText is what the ciphertext inside a salt decrypts to.
 	checkText = "pulumi"
 )
@@ -122,34 +122,6 @@ func (k *Key) Decrypt(ciphertext string) ([]byte, error) {
 		return nil, fmt.Errorf("%w: it was changed, or made with another key", ErrCorrupt)
 	}
 	return plaintext, nil
-}
-
-var errForm = fmt.Errorf("%w: it is not of the form v1:<nonce>:<sealed>", ErrCorrupt)
-
-func parseCiphertext(text string) (nonce, sealed []byte, err error) {
-	nonce, rest, err := splitVersioned(text)
-	if err == nil {
-		sealed, err = base64.StdEncoding.DecodeString(rest)
-	}
-	if err != nil || len(nonce) != nonceSize {
-		return nil, nil, errForm
-	}
-	return nonce, sealed, nil
-}
-
-// splitVersioned reads v1:<base64>:<rest>, the form of salts and ciphertexts alike.
-func splitVersioned(text string) (first []byte, rest string, err error) {
-	text, versioned := strings.CutPrefix(text, version)
-	encoded, rest, found := strings.Cut(text, ":")
-	if !versioned || !found {
-		return nil, "", errForm
-	}
-	first, err = base64.StdEncoding.DecodeString(encoded)
-	return first, rest, err
-}
-
-func joinVersioned(first []byte, rest string) string {
-	return version + base64.StdEncoding.EncodeToString(first) + ":" + rest
 }
 
 func randomBytes(n int) []byte {
