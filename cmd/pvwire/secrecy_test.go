@@ -135,9 +135,6 @@ func TestRedactedCopiesKeepTheirErrors(t *testing.T) {
 	errorsIn := regexp.MustCompile(`(?m)^error .*`)
 	for _, file := range sampleFiles(t) {
 		redacted := run(nil, "redact", file)
-		if strings.HasSuffix(file, ".yaml") {
-			continue
-		}
 		require.Equal(t, 0, redacted.status, redacted.stderr)
 		before, after := run(nil, "check", file), run([]byte(redacted.stdout), "check", "-")
 		assert.Equal(t, before.status, after.status, file)

@@ -12,7 +12,7 @@ import (
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/codec/state"
-	"github.com/pvwire/pvwire/internal/consumer"
+	"github.com/pvwire/pvwire/codec/stackref"
 	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/resourceref"
@@ -106,15 +106,15 @@ func requirePrediction(t require.TestingT, payload codec.Value, seen census) {
 	names := append(keysOf(outputs.Reveal()), "absent")
 	node := try(t, request{Op: "getOutput", URN: self, Bag: encode(t, payload), Names: names, Modules: generatedModules})
 
-	if failure := consumer.Fails(consumer.Node, payload); failure != nil {
-		require.NotEmpty(t, node.Error, "Node does not fail on %s", failure.Reason)
-		seen.note(failure.Reason, true)
+	if _, obstacle := stackref.Node.Fails(payload); obstacle != "" {
+		require.NotEmpty(t, node.Error, "Node does not fail on %s", obstacle)
+		seen.note(string(obstacle), true)
 		return
 	}
 	require.Empty(t, node.Error)
 	for _, name := range names {
-		receipt := consumer.Receive(consumer.Node, payload)(name)
-		want := asReceived(receipt.Data)
+		receipt := stackref.Node.Receive(payload)(name)
+		want := asReceived(tree.Node(receipt.Data.Reveal().Value()))
 		got := node.Values[name].(object)
 		if want == nil && assert.ObjectsAreEqual(undefined, got["value"]) {
 			want = undefined // A receipt has only null for an output that is missing.

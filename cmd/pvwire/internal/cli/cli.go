@@ -1,21 +1,30 @@
-// Package cli holds the commands of pvwire.
+// Package cli parses the command line, and joins the other packages into commands. Each
+// command is one file, and one entry in commands.
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/input"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
 )
+
+var commands = []func(*session) *cobra.Command{
+	checkCommand,
+	convertCommand,
+	diffCommand,
+	getCommand,
+	hashCommand,
+	redactCommand,
+	showCommand,
+	stackrefCommand,
+}
 
 // The exit statuses.
 const (
@@ -24,45 +33,55 @@ const (
 	exitFailed
 )
 
-// app is one run of the command.
-type app struct {
-	stdout *bufio.Writer
-	stderr io.Writer
-	render.Values
-	diagnostics diagnostics
-	opener      input.Opener
+// session is what the commands of one run share. It has no standard output: a command opens
+// its files through the finder, and then asks that for a printer.
+type session struct {
+	*render.Diagnostics
+	finder  *secrets.Finder
+	options *render.Options
+	stdin   io.Reader
+	status  int
+}
 
-	output   string
-	resource string
-	status   int
+// fail reports an error, and lets the command go on. One that ends the command is returned.
+func (s *session) fail(err error) {
+	s.status = exitFailed
+	s.Error(err)
+}
+
+// foundIf sets the status for an error in a file, or for a difference.
+func (s *session) foundIf(found bool) {
+	if found {
+		s.status = max(s.status, exitFound)
+	}
 }
 
 // Run runs one command line, and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdout: bufio.NewWriter(stdout), stderr: stderr}
-	a.Terminal, a.diagnostics.terminal = render.TerminalOf(stdout), render.TerminalOf(stderr)
-	a.opener = input.Opener{Stdin: stdin, Passphrases: onePassphrase, Warn: a.warn, Progress: a.progress, Started: time.Now()}
-	defer a.opener.Close()
+	output, diagnostics := render.NewOutput(stdout), render.NewDiagnostics(stderr)
+	sources := &source.Opener{Stdin: stdin, Progress: diagnostics.Progress}
+	s := &session{Diagnostics: diagnostics, finder: secrets.NewFinder(sources, output, diagnostics), options: &output.Options, stdin: stdin}
 
-	root := a.root()
+	root := rootCommand(s)
 	root.SetArgs(append([]string{}, args...))
-	root.SetOut(a.stdout)
+	root.SetOut(stdout)
 	root.SetErr(stderr)
-	if err := root.Execute(); err != nil {
-		a.fail(err)
+	err := root.Execute()
+	if err != nil {
+		output.Discard()
+		s.fail(err)
+	} else if output.CutText() {
+		s.Note("long text was cut; --full shows all of it")
 	}
-	if a.Cut {
-		a.note("long text was cut; --full shows all of it")
+	s.EndProgress()
+	if writeErr := output.Flush(); writeErr != nil && !errors.Is(err, writeErr) {
+		s.fail(writeErr)
 	}
-	a.endProgress()
-	if err := a.stdout.Flush(); err != nil {
-		a.fail(fmt.Errorf("cannot write the result: %w", err))
-	}
-	a.flushDiagnostics()
-	return a.status
+	s.finder.Finish()
+	return s.status
 }
 
-func (a *app) root() *cobra.Command {
+func rootCommand(s *session) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "pvwire",
 		Short: "Show, check and compare the property values in Pulumi's files",
@@ -70,9 +89,10 @@ func (a *app) root() *cobra.Command {
 offline, changes no file, and prints no secret without --show-secrets.
 
 FILE is an export, a checkpoint, a stack's outputs, a preview, a saved plan, an
-event log, a gRPC log, a protobuf Struct or a pasted piece of JSON, perhaps
-compressed. "-" is standard input. The passphrase comes from
-PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE.
+event log, a gRPC log, a Pulumi.<stack>.yaml, a list of config, an import file, a
+protobuf Struct or a pasted piece of JSON, perhaps compressed. "-" is standard
+input. The passphrase comes from PULUMI_CONFIG_PASSPHRASE or
+PULUMI_CONFIG_PASSPHRASE_FILE.
 
 The exit status is 0 if nothing is wrong, 1 for an error found or a difference,
 and 2 if the job could not be done.`,
@@ -82,20 +102,21 @@ and 2 if the job could not be done.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
-			return oneOf("--output", a.output, "text", "json")
+			return oneOf("--output", s.options.Format, "text", "json")
 		},
 	}
 	flags := root.PersistentFlags()
-	flags.BoolVar(&a.ShowSecrets, "show-secrets", false, "print secrets in the clear")
-	flags.StringVarP(&a.output, "output", "o", "text", "text, or json for scripts")
-	flags.StringVar(&a.opener.SecretsFrom, "secrets-from", "", "take the salt from this export or Pulumi.<stack>.yaml, as a plan needs")
-	flags.BoolVar(&a.Full, "full", false, "do not cut long text")
+	flags.BoolVar(&s.options.ShowSecrets, "show-secrets", false, "print secrets in the clear")
+	flags.StringVarP(&s.options.Format, "output", "o", "text", "text, or json for scripts")
+	flags.StringVar(&s.finder.Keys.SecretsFrom, "secrets-from", "", "take the salt from this export or Pulumi.<stack>.yaml, as a plan needs")
+	flags.BoolVar(&s.options.Full, "full", false, "do not cut long text")
 	completeWith(root, "output", "text", "json")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.stackrefCommand(), a.checkCommand(), a.showCommand(), a.getCommand(),
-		a.diffCommand(), a.redactCommand(), a.convertCommand(), a.hashCommand())
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand(s))
+	}
 	return root
 }
 
@@ -104,33 +125,4 @@ func version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-// command fills in what all commands share. most is -1 for any number of arguments.
-func command(c *cobra.Command, least, most int, run func(args []string) error) *cobra.Command {
-	c.Args = func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || most >= 0 && len(args) > most {
-			return errors.New("usage: " + cmd.UseLine())
-		}
-		return nil
-	}
-	c.RunE = func(_ *cobra.Command, args []string) error { return run(args) }
-	return c
-}
-
-func (a *app) resourceFlag(c *cobra.Command) *cobra.Command {
-	c.Flags().StringVarP(&a.resource, "resource", "r", "", "work on the resource with this name or URN")
-	return c
-}
-
-func oneOf(flag, value string, allowed ...string) error {
-	if !slices.Contains(allowed, value) {
-		return fmt.Errorf("%s takes one of %s", flag, strings.Join(allowed, ", "))
-	}
-	return nil
-}
-
-func completeWith(c *cobra.Command, flag string, words ...string) {
-	// This fails only for a flag that does not exist.
-	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }

@@ -6,14 +6,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/input"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/locate"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/pvjson"
-	"github.com/pvwire/pvwire/internal/tree"
 )
 
-func (a *app) convertCommand() *cobra.Command {
-	var form string
+func convertCommand(s *session) *cobra.Command {
+	var to, resource string
 	c := command(&cobra.Command{
 		Use:   "convert FILE [PATH] --to rpc|state|proto",
 		Short: "Write one property bag in another form",
@@ -26,72 +28,83 @@ cannot hold is an error or a warning.
 		Example: `  pvwire convert payload.pb --to rpc --show-secrets
   pvwire convert export.json --resource db inputs --to state
   pvwire convert bag.json --to proto > bag.pb`,
-	}, 1, 2, func(args []string) error { return a.convert(args, form) })
-	c.Flags().StringVar(&form, "to", "", "rpc, state or proto")
+	}, 1, 2, func(args []string) error { return runConvert(s, args, resource, to) })
+	c.Flags().StringVar(&to, "to", "", "rpc, state or proto")
 	completeWith(c, "to", "rpc", "state", "proto")
-	return a.resourceFlag(c)
+	return withResourceFlag(&resource, c)
 }
 
-func (a *app) convert(args []string, form string) error {
-	if err := oneOf("--to", form, "rpc", "state", "proto"); err != nil {
+func runConvert(s *session, args []string, resource, to string) error {
+	if err := oneOf("--to", to, "rpc", "state", "proto"); err != nil {
 		return err
 	}
-	t, err := a.locate(args)
+	q, err := openQuery(s, args, resource)
 	if err != nil {
 		return err
 	}
-	if t.path.Len() == 0 && a.resource == "" && t.file.HasResources() && t.file.Form != input.State {
-		return t.file.Explain(fmt.Errorf("this is %s, with many property bags; name one with PATH or --resource", t.file.Form))
+	if kind := q.file.Form; q.isWhole() && kind.Is(form.HasResources) {
+		return q.file.Explain(fmt.Errorf("this is %s, with many property bags; name one with PATH or --resource", kind.Name))
 	}
-	v, err := a.convertible(t, form)
+	t, err := q.find()
 	if err != nil {
 		return err
 	}
-	if t.file.PrintsMasks() && !tree.Node(withMasksSealed(v, "")).Same(tree.Node(v)) {
-		a.warn(`the text "[secret]" is written as it is; if this is the output of pulumi stack output, the secrets are not in it`)
-	}
-	if form == "proto" {
-		if tree.Node(v).Tag() != tree.Map {
-			return t.file.Explain(at(t.path, errors.New("a protobuf Struct must be a plain map, and this is not one")))
-		}
-		wire, err := codec.EncodeBytes(v)
-		if err != nil {
-			return t.file.Explain(at(t.path, err))
-		}
-		return a.printBinary(wire)
-	}
-	to := map[string]pvjson.Form{"rpc": pvjson.RPC, "state": pvjson.State}[form]
-	text, err := pvjson.Encode(v, to, codec.RevealSecrets(), pvjson.OnLoss(func(loss *codec.Error) { a.warn(at(t.path, loss).Error()) }))
+	p, err := s.finder.Printer()
 	if err != nil {
-		return t.file.Explain(at(t.path, err))
+		return err
 	}
-	return a.printIndented(text)
+	v, err := convertible(p, t, to == "state")
+	if err != nil {
+		return err
+	}
+	if t.File.Form.HoldsMasks(v) {
+		s.Warn(`the text "[secret]" is written as it is; if this is the output of pulumi stack output, the secrets are not in it`)
+	}
+	if to == "proto" {
+		return printStruct(p, t, v)
+	}
+	spelling := map[string]pvjson.Form{"rpc": pvjson.RPC, "state": pvjson.State}[to]
+	text, err := pvjson.Encode(v, spelling, codec.RevealSecrets(), pvjson.OnLoss(func(loss *codec.Error) {
+		s.Warn(form.At(t.Path, loss).Error())
+	}))
+	if err != nil {
+		return t.Explain(err)
+	}
+	return p.JSONText(text)
+}
+
+func printStruct(p *render.Printer, t locate.Target, v codec.Value) error {
+	if inspect.Of(v).Tag() != inspect.Map {
+		return t.Explain(errors.New("a protobuf Struct must be a plain map, and this is not one"))
+	}
+	wire, err := codec.EncodeBytes(v)
+	if err != nil {
+		return t.Explain(err)
+	}
+	return p.Binary(wire)
 }
 
 // convertible returns the value to write, if that shows no secret unasked.
-func (a *app) convertible(t target, form string) (codec.Value, error) {
-	if err := t.part.Err(); err != nil {
-		return t.part, t.file.Explain(at(t.path, err))
+func convertible(p *render.Printer, t locate.Target, keepsSealed bool) (codec.Value, error) {
+	if err := t.Part.Err(); err != nil {
+		return t.Part, t.Explain(err)
 	}
-	if a.ShowSecrets {
-		return t.reveal()
-	}
-	if err := t.file.LearnSecrets(); err != nil {
-		return t.part, err
+	if p.ShowSecrets {
+		return t.Reveal()
 	}
 	const cure = "; add --show-secrets if that is what you want"
-	n := tree.Node(t.part)
-	if n.Has(tree.HasOpenSecret) || n.Has(tree.HasSealed) && form != "state" {
-		where := t.path
-		_, marks := t.part.RevealMarks()
-		for path := range marks.SecretPaths() {
-			where = where.Join(path)
+	n := inspect.Of(t.Part)
+	if n.HoldsOpenSecret() || n.HoldsSealed() && !keepsSealed {
+		// A secret in an envelope's extra field has no path.
+		var first codec.Path
+		_, marks := t.Part.RevealMarks()
+		for first = range marks.SecretPaths() {
 			break
 		}
-		return t.part, t.file.Explain(at(where, errors.New("this secret would be written in the clear"+cure)))
+		return t.Part, t.Explain(form.At(first, errors.New("this secret would be written in the clear"+cure)))
 	}
-	if !a.opener.Secrets.Value(n).Same(n) {
-		return t.part, t.file.Explain(errors.New("plain text repeats a secret or holds an envelope, and would be written in the clear" + cure))
+	if !inspect.Of(p.Value(t.Part)).Same(n) {
+		return t.Part, t.File.Explain(errors.New("plain text repeats a secret or holds an envelope, and would be written in the clear" + cure))
 	}
-	return t.part, nil
+	return t.Part, nil
 }

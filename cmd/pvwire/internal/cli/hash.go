@@ -11,7 +11,7 @@ import (
 	"github.com/pvwire/pvwire/asset/assetio"
 )
 
-func (a *app) hashCommand() *cobra.Command {
+func hashCommand(s *session) *cobra.Command {
 	var archive bool
 	c := command(&cobra.Command{
 		Use:   "hash PATH",
@@ -20,30 +20,34 @@ func (a *app) hashCommand() *cobra.Command {
 PATH is a directory, or a .tar, .tgz, .tar.gz, .zip or .jar file.`,
 		Example: `  pvwire hash index.html
   pvwire hash --archive ./site`,
-	}, 1, 1, func(args []string) error { return a.hash(args[0], archive) })
+	}, 1, 1, func(args []string) error { return runHash(s, args[0], archive) })
 	c.Flags().BoolVar(&archive, "archive", false, "hash PATH as an archive")
 	return c
 }
 
-func (a *app) hash(path string, archive bool) error {
-	hash, err := a.hashOf(path, archive)
+func runHash(s *session, path string, archive bool) error {
+	hash, err := hashOf(s.stdin, path, archive)
 	if err != nil {
 		return err
 	}
-	if a.wantsJSON() {
-		return a.printJSON(map[string]string{"hash": hash})
+	p, err := s.finder.Printer()
+	if err != nil {
+		return err
 	}
-	a.printf("%s\n", hash)
+	if p.WantsJSON() {
+		return p.JSON(map[string]string{"hash": hash})
+	}
+	p.Printf("%s\n", hash)
 	return nil
 }
 
-func (a *app) hashOf(path string, archive bool) (string, error) {
+func hashOf(stdin io.Reader, path string, archive bool) (string, error) {
 	loader := assetio.Loader{Dir: "."}
 	switch {
 	case path == "-":
 		// An asset and an archive file alike are hashed by their own bytes.
 		sum := sha256.New()
-		_, err := io.Copy(sum, a.opener.Stdin)
+		_, err := io.Copy(sum, stdin)
 		return hex.EncodeToString(sum.Sum(nil)), err
 	case archive:
 		return loader.Hash(asset.ArchiveFromPath(path))

@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/input"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/redact"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 )
 
-func (a *app) redactCommand() *cobra.Command {
+func redactCommand(s *session) *cobra.Command {
 	return command(&cobra.Command{
 		Use:   "redact FILE",
 		Short: "Copy a file without its secrets, for a bug report",
@@ -23,35 +23,31 @@ encrypted; without it, redact says what it could not look into.
 What the file does not mark as secret stays, such as names, IDs and paths.`,
 		Example: `  pvwire redact export.json > report.json
   pulumi stack export --show-secrets | pvwire redact - > report.json`,
-	}, 1, 1, a.redact)
+	}, 1, 1, func(args []string) error { return runRedact(s, args[0]) })
 }
 
-func (a *app) redact(args []string) error {
-	if a.ShowSecrets {
+func runRedact(s *session, name string) error {
+	if s.options.ShowSecrets {
 		return errors.New("redact does not take --show-secrets")
 	}
-	f, err := a.opener.Open(args[0])
+	file, err := s.finder.Open(name)
 	if err != nil {
 		return err
 	}
-	redacted, report, err := redact.File(f, &a.opener.Secrets)
+	report, err := redact.File(s.finder, file)
 	if err != nil {
 		return err
 	}
-	a.note(fmt.Sprintf("redacted %s, and %s that held one", count(report.Secrets, "secret"), count(report.Copies, "plain value")))
+	s.Note(fmt.Sprintf("redacted %s, and %s that held one", render.Count(report.Secrets, "secret"), render.Count(report.Copies, "plain value")))
 	if report.Secrets == 0 {
-		a.warn(f.Name + " marks nothing as secret, so any secret in it is still there, as after pulumi stack output --show-secrets")
+		s.Warn(file.Name + " marks nothing as secret, so any secret in it is still there, as after pulumi stack output --show-secrets")
 	}
 	if report.Sealed > 0 {
-		message := "could not look into " + count(report.Sealed, "secret") + ", whose shape is lost and whose plain copies may remain"
-		if _, noKey := f.Key(); noKey != nil {
-			message += "; " + input.Cure(noKey)
+		message := "could not look into " + render.Count(report.Sealed, "secret") + ", whose shape is lost and whose plain copies may remain"
+		if _, noKey := file.Key(); noKey != nil {
+			message += "; " + secrets.Cure(noKey)
 		}
-		a.warn(message)
+		s.Warn(message)
 	}
-	if f.Form == input.Protobuf {
-		return a.printBinary(redacted)
-	}
-	_, err = a.stdout.Write(render.SafeJSON(redacted))
-	return err
+	return nil
 }

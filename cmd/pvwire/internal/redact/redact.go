@@ -1,14 +1,15 @@
-// Package redact copies a file without its secrets. In JSON it changes nothing else,
-// not even the layout.
+// Package redact copies a file without its secrets, one record at a time. In JSON it
+// changes nothing else, not even the layout.
 package redact
 
 import (
-	"google.golang.org/protobuf/encoding/protowire"
+	"cmp"
+	"slices"
+	"strings"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/input"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/mask"
-	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 )
 
 // Report counts what was done.
@@ -20,46 +21,89 @@ type Report struct {
 	Copies int
 }
 
+// redactor is the form.Editor that takes secrets out.
 type redactor struct {
 	Report
-	file    *input.File
-	secrets *mask.Set
+	file    *secrets.File
+	known   *secrets.Known
+	printer *render.Printer
 	err     error
 }
 
-func (r *redactor) fail(err error) {
-	if r.err == nil {
-		r.err = err
-	}
-}
+func (r *redactor) fail(err error) { r.err = cmp.Or(r.err, err) }
 
-// File returns the redacted contents of a file, uncompressed. secrets is its opener's.
-func File(f *input.File, secrets *mask.Set) ([]byte, Report, error) {
-	for _, err := range f.OpenBags() {
+// File prints the redacted contents of a file, uncompressed and as UTF-8.
+func File(finder *secrets.Finder, file *secrets.File) (Report, error) {
+	// A wrong key or a damaged file is an error before anything is printed.
+	for _, err := range file.Opened() {
 		if err != nil {
-			return nil, Report{}, err
+			return Report{}, err
 		}
 	}
-	r := redactor{file: f, secrets: secrets}
-	contents, err := f.Contents()
+	printer, err := finder.Printer()
 	if err != nil {
-		return nil, Report{}, f.Explain(err)
+		return Report{}, err
 	}
-	rewrite := r.json
-	if f.Form == input.Protobuf {
-		rewrite = r.protobuf
+	r := &redactor{file: file, known: &finder.Known, printer: printer}
+	if file.Form.Rewrite != nil {
+		err = r.rewrite()
+	} else {
+		err = file.Read(r.copyJSON)
 	}
-	redacted, err := rewrite(contents)
-	r.fail(err)
-	return redacted, r.Report, f.Explain(r.err)
+	return r.Report, file.Explain(err)
 }
 
-func (r *redactor) protobuf(wire []byte) ([]byte, error) {
-	properties, err := codec.EncodeBytes(codec.Value(r.value(tree.Node(r.file.Root))))
-	urn, _ := input.SplitResponse(wire)
-	if urn == "" {
-		return properties, err
+// rewrite is for a form that writes its own records.
+func (r *redactor) rewrite() error {
+	for record, err := range r.file.Records(nil) {
+		var text []byte
+		if err == nil {
+			text, err = r.file.Form.Rewrite(record, r)
+		}
+		switch err = cmp.Or(err, r.err); {
+		case err != nil:
+			return err
+		case r.file.Form.Is(form.Binary):
+			r.fail(r.printer.Binary(text))
+		default:
+			r.printer.Verbatim(text)
+		}
 	}
-	response := protowire.AppendString(protowire.AppendTag(nil, 1, protowire.BytesType), r.secrets.Text(urn))
-	return protowire.AppendBytes(protowire.AppendTag(response, 2, protowire.BytesType), properties), err
+	return r.err
+}
+
+// Text returns a string with the copies of secrets masked, or a stand-in for key material.
+func (r *redactor) Text(keys []string, text string) string {
+	material := secrets.MaterialAt(keys, text)
+	if material == secrets.SecureValue {
+		r.Secrets++
+		if _, opened := r.file.OpenSecure(text); !opened && text != material.StandIn() {
+			r.Sealed++
+		}
+	}
+	if material != secrets.NoMaterial {
+		return material.StandIn()
+	}
+	masked := r.known.Text(text)
+	if masked == text {
+		return text
+	}
+	r.Copies++
+	return strings.ToValidUTF8(masked, "?")
+}
+
+// Key returns the i-th key of a map with the copies of secrets masked.
+func (r *redactor) Key(key string, i int) string {
+	masked := r.known.Key(key, i)
+	if masked == key || slices.Contains(structuralKeys, key) {
+		return key
+	}
+	r.Copies++
+	return masked
+}
+
+// structuralKeys stay, so that a file is readable even if one of its secrets is such a word.
+var structuralKeys = []string{
+	"checkpoint", "dependencies", "deployment", "external", "manifest", "metadata", "progress", "properties", "provider",
+	"resourcePlans", "resources", "response", "secretOutputNames", "secrets_providers", "sequence", "timestamp",
 }

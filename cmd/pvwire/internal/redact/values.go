@@ -1,100 +1,126 @@
 package redact
 
 import (
-	"fmt"
 	"regexp"
+	"strconv"
 
 	"github.com/pvwire/pvwire/asset"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/codec/stackref"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/sig"
 )
 
-// value returns a value with its secrets blanked and their copies masked, or the
-// same node if it has neither.
-func (r *redactor) value(n tree.Node) tree.Node {
-	masked := r.secrets.Value(n)
-	if !masked.Same(n) {
+// Value returns a value with its secrets blanked and their copies masked, or the same node
+// if it has neither.
+func (r *redactor) Value(v codec.Value) codec.Value {
+	masked := inspect.Reveal(r.known.Value(v))
+	if !masked.Same(inspect.Of(v)) {
 		r.Copies++
 	}
-	return r.blankSecrets(masked)
+	return r.blankSecrets(masked).Value()
 }
 
-func (r *redactor) blankSecrets(n tree.Node) tree.Node {
+func (r *redactor) blankSecrets(n inspect.Node) inspect.Node {
 	switch {
-	case !n.Has(tree.HasSecret):
+	case !n.Value().ContainsSecret():
 		return n
 	case !n.IsSecret():
-		return tree.MapChildren(n, func(_ int, child tree.Node) tree.Node { return r.blankSecrets(child) })
+		return n.Rewrite(func(_ int, child inspect.Node) inspect.Node { return r.blankSecrets(child) })
 	}
-	opened, err := r.file.Unseal(codec.Value(n))
-	if err != nil {
-		r.fail(err)
-		return n
-	}
-	if r.Secrets++; tree.Node(opened).Has(tree.HasSealed) && !n.IsMask() {
+	opened, err := r.file.Unseal(n.Value())
+	r.fail(err)
+	if r.Secrets++; inspect.Of(opened).HoldsSealed() && !n.IsMask() {
 		r.Sealed++
 	}
-	return blank(tree.Node(opened))
+	return blank(inspect.Reveal(opened))
 }
 
 var (
-	maskNode       = tree.NewString(secret.Mask)
+	blankText      = text(secret.Mask)
+	sealedMask     = form.Mask("")
 	signatureShape = regexp.MustCompile(`^[0-9a-f]{32}$|^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 )
 
-// blank keeps the kinds and envelopes of a secret, and none of its data or keys.
-func blank(n tree.Node) tree.Node {
+func text(s string) inspect.Node { return inspect.Of(codec.String(s)) }
+
+func envelope(signature string, fields map[string]inspect.Node) inspect.Node {
+	fields[sig.Key] = text(signature)
+	return inspect.NewMap(fields)
+}
+
+// blank keeps the kinds and envelopes of a revealed secret, and none of its data or keys.
+func blank(n inspect.Node) inspect.Node {
 	switch n.Tag() {
-	case tree.Bool:
-		return tree.NewBool(false)
-	case tree.Number:
-		return tree.NewNumber(0)
-	case tree.String:
-		return maskNode
-	case tree.Bytes:
-		return tree.NewString("\xff")
-	case tree.List:
-		return tree.MapChildren(n, func(_ int, item tree.Node) tree.Node { return blank(item) })
-	case tree.Map:
-		entries := make([]tree.Entry, n.Len())
-		for i, e := range n.Entries() {
-			entries[i] = tree.NewEntry(fmt.Sprint("key", i+1), blank(e.Value))
+	case inspect.Bool:
+		return inspect.Of(codec.Bool(false))
+	case inspect.Number:
+		return inspect.Of(codec.Number(0))
+	case inspect.String:
+		return blankText
+	case inspect.Bytes:
+		return text("\xff")
+	case inspect.List:
+		return n.Rewrite(func(_ int, item inspect.Node) inspect.Node { return blank(item) })
+	case inspect.Map:
+		fields := make(map[string]inspect.Node, n.Len())
+		for i, field := range n.Children() {
+			fields["key"+strconv.Itoa(i+1)] = blank(field)
 		}
-		return tree.NewMap(entries...)
-	case tree.Secret:
-		return tree.NewEnvelope(sig.Secret, tree.NewEntry("value", blank(n.Inner())))
-	case tree.Output:
-		return tree.NewOutput(blank(n.Inner()), tree.Marks{Secret: n.AddsSecrecy()})
-	case tree.Asset, tree.Archive:
-		return blankMember(n)
-	case tree.Ref:
-		ref := resourceref.Ref{URN: "urn:pulumi:redacted::redacted::redacted:index:Redacted::redacted", IDUnknown: n.Ref().IDUnknown}
-		if n.Ref().ID != "" {
-			ref.ID = secret.Mask
-		}
-		return tree.NewRef(ref)
-	case tree.Sealed:
-		return tree.NewMask("")
-	case tree.Malformed:
+		return inspect.NewMap(fields)
+	case inspect.Secret:
+		return envelope(sig.Secret, map[string]inspect.Node{"value": blank(n.Inner())})
+	case inspect.Output:
+		return blankOutput(n)
+	case inspect.Asset, inspect.Archive, inspect.Ref:
+		v, _ := codec.ValueOf(standIn(n)) // Each stand-in is valid.
+		return inspect.Of(v)
+	case inspect.Sealed:
+		return sealedMask
+	case inspect.Malformed:
 		// An unfamiliar signature is what a bug report needs. A familiar one would be valid alone.
-		if signature, _ := n.Signature(); signatureShape.MatchString(signature) && !sig.IsSignature(signature) {
-			return tree.NewEnvelope(signature)
+		if signature := n.Field(sig.Key).Text(); signatureShape.MatchString(signature) && !sig.IsSignature(signature) {
+			return envelope(signature, map[string]inspect.Node{})
 		}
-		return tree.NewEnvelope("malformed")
+		return envelope("malformed", map[string]inspect.Node{})
 	}
 	return n
 }
 
-func blankMember(n tree.Node) tree.Node {
-	var member asset.Member = asset.FromText(secret.Mask)
-	if n.LacksSource() {
-		member = asset.FromText("")
+func blankOutput(n inspect.Node) inspect.Node {
+	fields := map[string]inspect.Node{}
+	if n.Inner().Tag() != inspect.Unknown {
+		fields["value"] = blank(n.Inner())
 	}
-	if n.Tag() == tree.Archive {
-		member = asset.ArchiveOf(map[string]asset.Member{"key1": member})
+	if n.AddsSecrecy() && !n.Inner().IsSecret() {
+		fields["secret"] = inspect.Of(codec.Bool(true))
 	}
-	return tree.NewMember(member)
+	return envelope(sig.Output, fields)
+}
+
+// standIn returns the Go value that takes the place of an asset, an archive or a reference.
+// What made an SDK fail is kept, so that check finds the same errors in the copy.
+func standIn(n inspect.Node) any {
+	fails := stackref.Node.Refuses(n)
+	if ref, isRef := n.Value().AsRef(); isRef {
+		blanked := resourceref.Ref{URN: "urn:pulumi:redacted::redacted::redacted:index:Redacted::redacted", IDUnknown: ref.IDUnknown}
+		if fails != "" {
+			blanked.URN = "redacted"
+		}
+		if ref.ID != "" {
+			blanked.ID = secret.Mask
+		}
+		return blanked
+	}
+	file := asset.FromText(secret.Mask)
+	if fails != "" {
+		file = asset.FromText("")
+	}
+	if n.Tag() == inspect.Archive {
+		return asset.ArchiveOf(map[string]asset.Member{"key1": file})
+	}
+	return file
 }

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/tree"
+	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/sig"
 )
 
@@ -18,22 +17,22 @@ const (
 
 // Shape describes a value by its kinds and envelopes alone, with no data and no
 // keys, as in secret(list[secret(string) ×2]).
-func Shape(n tree.Node) string { return shape(n, shapeLevels, "secret(%s)") }
+func Shape(n inspect.Node) string { return shape(n, shapeLevels, "secret(%s)") }
 
 // RawShape is Shape for what a program receives, where a secret is a raw envelope.
-func RawShape(n tree.Node) string {
+func RawShape(n inspect.Node) string {
 	return shape(n, shapeLevels, `{"`+sig.Key[:6]+`…": "`+sig.Secret[:6]+`…", "value": %s}`)
 }
 
-func shape(n tree.Node, levels int, secretFormat string) string {
+func shape(n inspect.Node, levels int, secretFormat string) string {
 	switch tag := n.Tag(); {
-	case tag < tree.List || tag > tree.Output:
+	case !tag.IsPlainContainer() && !tag.IsWrapper():
 		return KindName(n)
 	case levels == 0:
 		return "…"
-	case tag == tree.Secret:
+	case tag == inspect.Secret:
 		return fmt.Sprintf(secretFormat, shape(n.Inner(), levels-1, secretFormat))
-	case tag == tree.Output:
+	case tag == inspect.Output:
 		return wrapperName(n) + "(" + shape(n.Inner(), levels-1, secretFormat) + ")"
 	}
 	counts := map[string]int{}
@@ -51,15 +50,15 @@ func shape(n tree.Node, levels int, secretFormat string) string {
 	if slices.Sort(parts); len(parts) > shapeParts {
 		parts = append(parts[:shapeParts], "…")
 	}
-	if n.Tag() == tree.List {
+	if n.Tag() == inspect.List {
 		return "list[" + strings.Join(parts, ", ") + "]"
 	}
 	return "map{" + strings.Join(parts, ", ") + "}"
 }
 
-func wrapperName(n tree.Node) string {
+func wrapperName(n inspect.Node) string {
 	switch {
-	case n.Tag() == tree.Secret:
+	case n.Tag() == inspect.Secret:
 		return "secret"
 	case n.AddsSecrecy():
 		return "secret output"
@@ -68,16 +67,16 @@ func wrapperName(n tree.Node) string {
 }
 
 // KindName names the kind of a node that has no wrapper.
-func KindName(n tree.Node) string {
+func KindName(n inspect.Node) string {
 	switch {
 	case n.IsMask():
 		return "secret(masked)"
-	case n.Tag() == tree.Sealed:
+	case n.Tag() == inspect.Sealed:
 		return "secret(sealed)"
-	case n.Tag() == tree.Bytes:
+	case n.Tag() == inspect.Bytes:
 		return "bytes"
-	case n.Tag() == tree.Unknown:
-		return sig.Name(n.Raw())
+	case n.Tag() == inspect.Unknown:
+		return sig.Name(n.Sentinel())
 	}
-	return codec.Value(n).Kind().String()
+	return n.Reveal().Value().Kind().String()
 }

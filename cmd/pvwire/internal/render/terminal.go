@@ -1,5 +1,3 @@
-// Package render turns values into text for people, and keeps that text from
-// steering the terminal.
 package render
 
 import (
@@ -85,10 +83,12 @@ func (t Terminal) Paragraph(label, text string) string {
 func Width(text string) (columns int) {
 	inStyle := false
 	for _, r := range text {
-		switch kind := width.LookupRune(r).Kind(); {
+		switch {
 		case inStyle || r == '\x1b':
 			inStyle = r != 'm'
-		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+		case r < utf8.RuneSelf:
+			columns++
+		case width.LookupRune(r).Kind() == width.EastAsianWide || width.LookupRune(r).Kind() == width.EastAsianFullwidth:
 			columns += 2
 		case !unicode.Is(unicode.Mn, r):
 			columns++
@@ -100,28 +100,6 @@ func Width(text string) (columns int) {
 // Pad fills text up to a width.
 func Pad(text string, columns int) string {
 	return text + strings.Repeat(" ", max(columns-Width(text), 0))
-}
-
-// Table aligns rows in columns.
-func Table(indent string, rows [][]string) string {
-	const widestAligned = 48
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			if w := Width(cell); w <= widestAligned {
-				widths[i] = max(widths[i], w)
-			}
-		}
-	}
-	var b strings.Builder
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = Pad(cell, widths[i])
-		}
-		b.WriteString(strings.TrimRight(indent+strings.Join(cells, "  "), " ") + "\n")
-	}
-	return b.String()
 }
 
 // Safe escapes each control character, direction mark and stray byte in text.
@@ -139,14 +117,19 @@ func Safe(text string) string {
 	return b.String()
 }
 
-// SafeJSON is Safe for valid JSON, whose meaning it keeps. Outside strings, JSON has
-// nothing to escape but carriage returns.
-func SafeJSON(text []byte) []byte {
-	safe := make([]byte, 0, len(text))
-	for _, r := range string(text) {
-		switch {
-		case r == '\r':
-		case r < 0x7f || strconv.IsGraphic(r):
+// appendSafeJSON is Safe for JSON text, whose meaning it keeps. Outside strings, JSON has
+// nothing to escape but carriage returns, which are dropped.
+func appendSafeJSON(safe, text []byte) []byte {
+	for len(text) > 0 {
+		plain := 0
+		for plain < len(text) && text[plain] < 0x7f && text[plain] != '\r' {
+			plain++
+		}
+		safe, text = append(safe, text[:plain]...), text[plain:]
+		r, size := utf8.DecodeRune(text)
+		switch text = text[size:]; {
+		case size == 0 || r == '\r':
+		case strconv.IsGraphic(r):
 			safe = utf8.AppendRune(safe, r)
 		default:
 			for _, unit := range utf16.AppendRune(nil, r) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 )
@@ -16,7 +17,14 @@ func TestColourIsForTerminalsOnly(t *testing.T) {
 
 func TestColumnsAlignWhateverTheyHold(t *testing.T) {
 	green := render.Terminal{Colour: true}.Paint(render.Green, "a")
-	assert.Equal(t, "世界  1\n"+green+"     2\n", render.Table("", [][]string{{"世界", "1"}, {green, "2"}}))
+	var printed bytes.Buffer
+	output := render.NewOutput(&printed)
+	table := output.Printer(nil).Table("")
+	table.Add("世界", "1")
+	table.Add(green, "2")
+	table.End()
+	require.NoError(t, output.Flush())
+	assert.Equal(t, "世界  1\n"+green+"     2\n", printed.String())
 }
 
 func TestParagraphsWrapClearOfTheirLabel(t *testing.T) {

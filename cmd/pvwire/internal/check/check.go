@@ -1,0 +1,72 @@
+// Package check finds what is wrong in a file, and prints the findings. The rules about
+// values are in package lint. Those that take the whole file are here.
+package check
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
+	"github.com/pvwire/pvwire/codec/lint"
+)
+
+// MostFindings is how many findings one run holds.
+const MostFindings = 1_000_000
+
+var errTooManyFindings = errors.New("there are more findings than the limit of 1 million")
+
+// fileRules see a file and the findings about its values, and may add to or change those.
+var fileRules = []func(*secrets.File, []lint.Finding) ([]lint.Finding, error){noSecretsProvider}
+
+// File returns the findings in a file, or an error if there are more than most.
+func File(file *secrets.File, most int) (findings []lint.Finding, err error) {
+	bags := func(yield func(lint.Bag) bool) {
+		for record, readErr := range file.Opened() {
+			// A second reading must not clear the error of the first.
+			if err = cmp.Or(err, readErr); err != nil {
+				return
+			}
+			for _, field := range record.Fields {
+				if !field.Role.IsProperty() {
+					continue
+				}
+				if field.Value = file.Form.WithMasksSealed(field.Value); !yield(field.Bag) {
+					return
+				}
+			}
+		}
+	}
+	for finding := range lint.Findings(bags) {
+		if findings = append(findings, finding); err == nil && len(findings) > most {
+			return nil, file.Explain(errTooManyFindings)
+		} else if err != nil {
+			break
+		}
+	}
+	for _, rule := range fileRules {
+		if err == nil {
+			findings, err = rule(file, findings)
+		}
+	}
+	return findings, err
+}
+
+func noSecretsProvider(file *secrets.File, findings []lint.Finding) ([]lint.Finding, error) {
+	for i, sealed := range findings {
+		if !sealed.NeedsKey || !file.Form.Is(form.NamesItsProvider) {
+			continue
+		}
+		provider, err := file.SecretsProvider()
+		if err == nil && provider.Type == "" {
+			findings[i] = lint.Finding{
+				Rule: lint.NoSecretsProvider, Severity: lint.Error, Resource: sealed.Resource, Path: sealed.Path,
+				Message: `the file has ciphertext but no "secrets_providers", so Pulumi cannot load it`,
+				Fix:     `copy "secrets_providers" from an earlier export of the stack, or from its backup`,
+			}
+			return append(findings, sealed), nil
+		}
+		return findings, err
+	}
+	return findings, nil
+}

@@ -1,0 +1,13 @@
+package form
+
+import "github.com/pvwire/pvwire/codec"
+
+// Editor says what becomes of the parts of a record in [Form.Rewrite].
+type Editor interface {
+	// Value is for a property value.
+	Value(v codec.Value) codec.Value
+	// Text is for any other string. keys are those of the maps around it, outermost first.
+	Text(keys []string, text string) string
+	// Key is for the i-th key of a map.
+	Key(key string, i int) string
+}

@@ -1,0 +1,156 @@
+package form
+
+import (
+	"bytes"
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
+	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// logSurvey is what the entries of a gRPC log say about one another. It takes one reading,
+// which decodes only the few entries that it needs.
+type logSurvey struct {
+	// partner leads from the entry that starts a call to the one that completes it, and back.
+	partner []int32
+	// settings names the provider settings that are secret. It is for all providers at
+	// once, which at worst hides too much.
+	settings map[string]bool
+	// lost counts the calls that the engine could not write down.
+	lost int
+}
+
+// settingsCalls carry a provider's settings with their marks taken off.
+var settingsCalls = []string{"CheckConfig", "CheckConfig2", "DiffConfig", "Configure"}
+
+const (
+	callStarted   = "request_started"
+	callCompleted = "response_completed"
+	noPartner     = -1
+)
+
+func surveyLog(f *File) *logSurvey {
+	s := &logSurvey{settings: map[string]bool{}}
+	waiting := map[uint64][]int32{}
+	var skim skimmer
+	// A fault is reported by the reading that asked for the survey, when it gets there.
+	_ = f.split(func(r *Record) error {
+		s.partner = append(s.partner, noPartner)
+		switch progress, request := skim.entry(r.Piece.Text); {
+		case progress == callStarted:
+			waiting[request] = append(waiting[request], int32(r.Index))
+		case progress == callCompleted && len(waiting[request]) > 0:
+			started := waiting[request][0]
+			s.partner[started], s.partner[r.Index] = int32(r.Index), started
+			if waiting[request] = waiting[request][1:]; len(waiting[request]) == 0 {
+				delete(waiting, request)
+			}
+		}
+		if !slices.ContainsFunc(surveyedWords, func(word string) bool { return bytes.Contains(r.Piece.Text, []byte(word)) }) {
+			return nil
+		}
+		v, err := f.decodeJSON(r)
+		s.note(inspect.Of(v))
+		return err
+	})
+	if s.lost > 0 {
+		f.notice("lost", func() string {
+			return fmt.Sprintf("%s: the engine left %s out of the log for holding NaN or an infinity", f.Name, render.Count(s.lost, "message"))
+		})
+	}
+	return s
+}
+
+// surveyedWords are in the text of every entry that note has a use for.
+var surveyedWords = []string{"Config", "SecretKeys", "pulumi:providers:", lostMessage}
+
+func (s *logSurvey) note(entry inspect.Node) {
+	call := callOf(entry)
+	if call.Lost {
+		s.lost++
+	}
+	_, isProvider := resourceref.Type(fieldAt(entry, "request", "type").Text()).ProviderPackage()
+	for _, message := range []inspect.Node{entry.Field("request"), entry.Field("response")} {
+		for key := range secretConfigKeys(message) {
+			s.settings[strings.Clone(settingName(key))] = true
+		}
+	}
+	if !isProvider && !slices.Contains(settingsCalls, call.Method) {
+		return
+	}
+	r := Record{Call: call, Value: entry.Value()}
+	r.addFields(callPlaces)
+	for _, field := range r.Fields {
+		bag := inspect.Of(field.Value)
+		for i, setting := range bag.Children() {
+			if field.Role.IsProperty() && (setting.Value().ContainsSecret() || HoldsEnvelope(setting.Text())) {
+				s.settings[strings.Clone(bag.Key(i))] = true
+			}
+		}
+	}
+}
+
+// settingName is the last part of aws:key or aws:config:key.
+func settingName(key string) string { return key[strings.LastIndex(key, ":")+1:] }
+
+// markSettings marks the secret settings in an entry of one of the settingsCalls.
+func (s *logSurvey) markSettings(entry inspect.Node) inspect.Node {
+	return rewriteMap(entry, func(key string, message inspect.Node) inspect.Node {
+		return rewriteMap(message, func(field string, bag inspect.Node) inspect.Node {
+			if !slices.ContainsFunc(callPlaces, func(p place) bool { return slices.Equal(p.keys, []string{key, field}) }) {
+				return bag
+			}
+			return markKeys(bag, func(key string) bool { return s.settings[key] || s.settings[settingName(key)] })
+		})
+	})
+}
+
+func (s *logSurvey) pair(index int, progress string) (started, completed int) {
+	partner := noPartner
+	if index < len(s.partner) {
+		partner = int(s.partner[index])
+	}
+	switch {
+	case progress == callStarted:
+		return index, partner
+	case partner != noPartner:
+		return partner, index
+	}
+	return index, index
+}
+
+// skimmer reads the top level of entries, without building their values.
+type skimmer struct {
+	decoder jsontext.Decoder
+	text    bytes.Buffer
+}
+
+var requestSeed = maphash.MakeSeed()
+
+// entry returns an entry's progress, and a hash of the text of its method and request.
+func (s *skimmer) entry(text []byte) (progress string, request uint64) {
+	s.text = *bytes.NewBuffer(text)
+	s.decoder.Reset(&s.text, jsontext.AllowDuplicateNames(true))
+	if token, err := s.decoder.ReadToken(); err != nil || token.Kind() != '{' {
+		return "", 0
+	}
+	// The text has been scanned before, so there is no error to meet.
+	for s.decoder.PeekKind() == '"' {
+		token, _ := s.decoder.ReadToken()
+		key := token.String()
+		value, _ := s.decoder.ReadValue()
+		switch key {
+		case "progress":
+			progress = string(bytes.Trim(value, `"`))
+		case "method", "request":
+			request ^= maphash.Bytes(requestSeed, value)
+		}
+	}
+	return progress, request
+}

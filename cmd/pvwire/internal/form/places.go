@@ -1,0 +1,113 @@
+package form
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/codec/lint"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// place is where the records of a form may have a field.
+type place struct {
+	// keys lead to the field. "*" stands for every item or key.
+	keys  []string
+	role  Role
+	final bool
+	// methods limits the place to calls of those methods, if it is not empty.
+	methods []string
+}
+
+// at takes keys that are joined by dots.
+func at(pattern string, role Role, methods ...string) place {
+	return place{keys: strings.Split(pattern, "."), role: role, methods: methods}
+}
+
+// side is at for a [Field] that is Final.
+func side(pattern string, role Role, methods ...string) place {
+	p := at(pattern, role, methods...)
+	p.final = true
+	return p
+}
+
+// addFields adds a field for each place that the record has. Of neighbours with the same
+// keys, only the first that applies counts.
+func (r *Record) addFields(places []place) {
+	var taken []string
+	for _, p := range places {
+		if len(p.methods) > 0 && !slices.Contains(p.methods, r.Call.Method) || slices.Equal(p.keys, taken) {
+			continue
+		}
+		taken = p.keys
+		start := inspect.Of(r.Value)
+		for _, step := range r.within.Steps() {
+			start = start.Field(step.Key)
+		}
+		r.follow(p, p.keys, start, r.within, r.URN)
+	}
+}
+
+func (r *Record) follow(p place, keys []string, n inspect.Node, path codec.Path, urn resourceref.URN) {
+	if n.Tag() == inspect.Null {
+		return
+	}
+	if len(keys) == 0 {
+		r.addField(p.role, p.final, urn, path, n.Value())
+		return
+	}
+	// A message in a list, such as a view, may be about a resource of its own.
+	if path.Len() > 1 && slices.Contains(p.keys, "*") && n.Has("urn") {
+		urn = urnAt(n, "urn")
+	}
+	if keys[0] != "*" {
+		if child := n.Field(keys[0]); child.Tag() != inspect.Null {
+			r.follow(p, keys[1:], child, path.Key(keys[0]), urn)
+		}
+		return
+	}
+	for i, child := range n.Children() {
+		r.follow(p, keys[1:], child, n.ChildPath(path, i), urn)
+	}
+}
+
+func (r *Record) addField(role Role, final bool, urn resourceref.URN, within codec.Path, v codec.Value) {
+	reader := lint.Inputs
+	switch {
+	case final && role == Outputs && urn.Type() == resourceref.StackType:
+		reader = lint.StackOutputs
+	case role == Outputs, role == OldOutputs, role == Result, role == Other, role == Settings:
+		reader = lint.Properties
+	}
+	r.Fields = append(r.Fields, Field{role, lint.Bag{Resource: urn, Path: r.PrintedPath(within), Value: v, Role: reader}, final, within})
+}
+
+// addWhole makes the whole record one field.
+func (r *Record) addWhole(role Role) { r.addField(role, false, "", codec.Path{}, r.Value) }
+
+// fieldAt follows keys through maps, and gives null where they lead nowhere.
+func fieldAt(n inspect.Node, keys ...string) inspect.Node {
+	for _, key := range keys {
+		n = n.Field(key)
+	}
+	return n
+}
+
+// urnAt copies the text, so that a URN that is kept does not keep its record alive.
+func urnAt(n inspect.Node, keys ...string) resourceref.URN {
+	return resourceref.URN(strings.Clone(fieldAt(n, keys...).Text()))
+}
+
+// hasKeys reports whether n is a plain map with all those keys.
+func hasKeys(n inspect.Node, keys ...string) bool {
+	return n.Tag() == inspect.Map && !slices.ContainsFunc(keys, func(key string) bool { return !n.Has(key) })
+}
+
+func setOf(words ...string) map[string]bool {
+	set := make(map[string]bool, len(words))
+	for _, word := range words {
+		set[word] = true
+	}
+	return set
+}

@@ -1,0 +1,116 @@
+package form
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/lint"
+	"github.com/pvwire/pvwire/codec/pvjson"
+	"github.com/pvwire/pvwire/codec/state"
+)
+
+// stateFile is an export or a checkpoint. Package state knows its layout.
+var stateFile = Form{
+	Name:     "a state file",
+	Traits:   HasResources | ListsEachOnce | StartsAtOutputs | NamesItsProvider,
+	Spelling: pvjson.State,
+	detect: func(p *probe) (isState bool) {
+		// A file that cannot be read fails again when its records are asked for.
+		_ = p.file.Read(func(text io.Reader) error { isState = state.Detect(text); return nil })
+		return isState
+	},
+	newReader: func(f *File, _ *probe) reader { return stateReader{f} },
+}
+
+type stateReader struct{ file *File }
+
+var statePlaces = []place{
+	side("id", ID), side("inputs", Inputs), side("outputs", Outputs), side("replacementTrigger", Trigger),
+	// Version 1 kept the inputs that a provider had filled in apart.
+	at("defaults", Inputs),
+}
+
+func (s stateReader) split(text io.Reader, emit func(*Record) error) error {
+	parts := state.NewReader(text)
+	for part, err := range parts.Parts() {
+		if err != nil {
+			return err
+		}
+		r := &Record{Path: part.Path, Piece: part.Piece, URN: part.Resource.URN, isStack: part.Resource.IsStack()}
+		switch part.Kind {
+		case state.PartConfig:
+			r.Owner = OfConfig
+		case state.PartResource:
+			r.Owner = OfResource
+		}
+		if part.Resource.Pending != "" {
+			r.Copy, r.within = "pending: "+part.Resource.Pending, codec.Path{}.Key("resource")
+		} else if part.Resource.Delete {
+			r.Copy = "superseded"
+		}
+		if err := emit(r); err != nil {
+			return err
+		}
+	}
+	if unfamiliar := parts.Header().UnfamiliarFeatures(); len(unfamiliar) > 0 {
+		s.file.notice("features", func() string {
+			return fmt.Sprintf("%s uses features that pvwire does not know: %q; its values were read all the same", s.file.Name, unfamiliar)
+		})
+	}
+	return nil
+}
+
+var snippetPlaces = []place{at("*.code", Prose)}
+
+func (stateReader) describe(r *Record) {
+	switch steps := r.Path.Steps(); {
+	case r.Owner == OfConfig:
+		r.addWhole(Config)
+	case r.Owner == OfResource:
+		describeStateResource(r)
+	case steps[len(steps)-1].Key == "snippets":
+		r.addFields(snippetPlaces)
+	}
+}
+
+func describeStateResource(r *Record) {
+	r.addFields(statePlaces)
+	r.Fields = slices.DeleteFunc(r.Fields, func(f Field) bool { return f.Role == ID && f.Value.Equal(codec.String("")) })
+	// The engine leaves out a bag that is empty.
+	for _, role := range []Role{Inputs, Outputs} {
+		if !slices.ContainsFunc(r.Fields, func(f Field) bool { return f.Final && f.Role == role }) {
+			r.addField(role, true, r.URN, r.within.Key(string(role)), emptyBag)
+		}
+	}
+	// State, unlike a log, tells the root stack from one that has a parent or is pending.
+	for i, field := range r.Fields {
+		switch {
+		case field.Role != Outputs:
+		case r.isStack:
+			r.Fields[i].Bag.Role = lint.StackOutputs
+		default:
+			r.Fields[i].Bag.Role = lint.Properties
+		}
+	}
+	if r.optionsAt(); r.within.Len() > 0 {
+		r.optionsAt("resource")
+	}
+}
+
+// secretsProvider reads no further than it must. With sorted keys, the provider comes
+// after the resources.
+func (s stateReader) secretsProvider() (provider state.SecretsProvider, err error) {
+	err = s.file.Read(func(text io.Reader) error {
+		parts := state.NewReader(text)
+		for part, err := range parts.Parts() {
+			if err != nil || part.Kind == state.PartSecretsProvider {
+				provider = parts.Header().SecretsProvider
+				return err
+			}
+		}
+		return nil
+	})
+	return provider, err
+}

@@ -1,0 +1,160 @@
+package secrets
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/codec/pvjson"
+	"github.com/pvwire/pvwire/secret"
+)
+
+// File is an input with its key.
+type File struct {
+	*form.File
+	finder *Finder
+	key    func() (secret.Decrypter, error)
+	// keepSealed: there is no key, or the user has been told that none fits.
+	keepSealed bool
+	// learned: the finder knows all of the file's secrets that it can.
+	learned bool
+}
+
+// Key returns the file's key, which is made when it is first asked for.
+func (f *File) Key() (secret.Decrypter, error) { return f.key() }
+
+func (f *File) findKey() (secret.Decrypter, error) {
+	provider, err := f.finder.Keys.providerOf(f.File)
+	if err != nil {
+		return nil, err
+	}
+	return f.finder.Keys.For(provider)
+}
+
+// KeepSealed makes a wrong passphrase count as none.
+func (f *File) KeepSealed() { f.keepSealed = true }
+
+// Unseal opens the secrets in a part of the file, as far as there is a key. A wrong key or
+// a damaged ciphertext is an error, and having no key is not. Even with an error, it returns
+// the value with all opened that can be.
+func (f *File) Unseal(v codec.Value) (codec.Value, error) {
+	if f.keepSealed {
+		return v, nil
+	}
+	opened, err := f.MustUnseal(v)
+	switch {
+	case err == nil:
+		return opened, nil
+	case isNoKey(err):
+		f.keepSealed = true
+		return v, nil
+	}
+	var failure error
+	opened = f.unsealEach(inspect.Reveal(v), &failure).Value()
+	// If the first thing in the way was a mask, the other error has no path.
+	if errors.Is(err, codec.ErrSealed) {
+		return opened, failure
+	}
+	return opened, err
+}
+
+// unsealEach opens one secret at a time, so that a mask or a damaged one does not keep the
+// others sealed.
+func (f *File) unsealEach(n inspect.Node, failure *error) inspect.Node {
+	switch {
+	case !n.HoldsSealed() || n.IsMask():
+		return n
+	case n.Tag() != inspect.Sealed:
+		return n.Rewrite(func(_ int, child inspect.Node) inspect.Node { return f.unsealEach(child, failure) })
+	}
+	opened, err := f.MustUnseal(n.Value())
+	if !isNoKey(err) {
+		*failure = cmp.Or(*failure, err)
+	}
+	return inspect.Reveal(opened)
+}
+
+// MustUnseal is Unseal for secrets that have to be read. On an error it returns v.
+func (f *File) MustUnseal(v codec.Value) (codec.Value, error) {
+	if !inspect.Of(v).HoldsSealed() {
+		return v, nil
+	}
+	key := lazyKey{file: f}
+	opened, err := pvjson.Unseal(v, &key, f.Options(nil)...)
+	if err != nil {
+		return v, cmp.Or(key.err, err)
+	}
+	return opened, nil
+}
+
+// lazyKey makes no key for a value that has only masks.
+type lazyKey struct {
+	file *File
+	err  error
+}
+
+func (k *lazyKey) Decrypt(ciphertext string) ([]byte, error) {
+	key, err := k.file.Key()
+	if k.err = err; err != nil {
+		return nil, err
+	}
+	plaintext, err := key.Decrypt(ciphertext)
+	return plaintext, cmp.Or(err, form.CheckSize(plaintext))
+}
+
+// Opened yields the file's records with their secrets opened as by [File.Unseal], and tells
+// the finder of them on the way. An error names the file, and is the last thing yielded.
+func (f *File) Opened() iter.Seq2[*form.Record, error] {
+	return func(yield func(*form.Record, error) bool) {
+		for r, err := range f.Records(nil) {
+			if err != nil {
+				// There is no more to learn from a file that cannot be read on.
+				f.learned = true
+				yield(nil, err)
+				return
+			}
+			if r, err = f.open(r); !yield(r, err) || err != nil {
+				return
+			}
+		}
+		f.learned = true
+	}
+}
+
+// open returns a record with its secrets opened, and learns them.
+func (f *File) open(r *form.Record) (*form.Record, error) {
+	opened, err := f.Unseal(r.Value)
+	if !inspect.Of(opened).Same(inspect.Of(r.Value)) {
+		r = f.WithValue(r, opened)
+	}
+	if !f.learned {
+		f.learnRecord(r)
+	}
+	if all := codec.Errors(err); len(all) == 1 {
+		err = &codec.Error{Path: r.PrintedPath(all[0].Path), Err: all[0].Err, Detail: all[0].Detail}
+		if f.Form.Is(form.StartsAtOutputs) && r.URN != "" {
+			err = fmt.Errorf("resource %s: %w", r.URN, err)
+		}
+	}
+	return r, f.Explain(err)
+}
+
+// UnsealResource opens the secrets in the sides of a resource, as [File.Unseal] does.
+func (f *File) UnsealResource(r form.Resource) (err error) {
+	for _, role := range []form.Role{form.Inputs, form.Outputs, form.Trigger} {
+		if v, has := r.Sides[role]; has {
+			if r.Sides[role], err = f.Unseal(v); err != nil {
+				return f.Explain(err)
+			}
+		}
+	}
+	return nil
+}
+
+// Printer is [Finder.Printer] of the finder that opened the file.
+func (f *File) Printer() (*render.Printer, error) { return f.finder.Printer() }
