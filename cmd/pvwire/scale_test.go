@@ -4,7 +4,9 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -19,6 +21,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/secret/passphrase"
 	"github.com/pvwire/pvwire/sig"
 )
@@ -104,11 +107,14 @@ func writeExport(b *testing.B, name string) {
 // from GNU time, because a child of this process would start with this one's.
 func measure(b *testing.B, want string, env []string, command ...string) (seconds, megabytes float64) {
 	report := filepath.Join(b.TempDir(), "peak")
-	cmd := exec.Command("time", append([]string{"-f", "%M", "-o", report}, command...)...)
+	cmd := exec.Command("time", append([]string{"--quiet", "-f", "%M", "-o", report}, command...)...)
 	cmd.Env = append(os.Environ(), env...)
 	start := time.Now()
 	output, err := cmd.Output()
 	seconds = time.Since(start).Seconds()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		err = nil // A check has found something.
+	}
 	require.NoError(b, err, "this benchmark needs jq and GNU time")
 	require.Regexp(b, want, string(output))
 	peak, err := os.ReadFile(report)
@@ -118,13 +124,17 @@ func measure(b *testing.B, want string, env []string, command ...string) (second
 	return seconds, kilobytes / 1024
 }
 
-// BenchmarkScale runs the built command on a large export, in turns with jq printing one output.
+// BenchmarkScale runs the built command on a large export and a large log, in turns with jq
+// printing one output of the export.
 func BenchmarkScale(b *testing.B) {
 	pvwire, export := filepath.Join(b.TempDir(), "pvwire"), filepath.Join(b.TempDir(), "export.json")
 	require.NoError(b, exec.Command("go", "build", "-o", pvwire, ".").Run())
 	writeExport(b, export)
 	info, err := os.Stat(export)
 	require.NoError(b, err)
+	log := filepath.Join(b.TempDir(), "grpc.jsonl")
+	calls := wiretest.Sample(b, "logs/secret-config.grpc.jsonl")
+	require.NoError(b, os.WriteFile(log, bytes.Repeat(calls, 100_000_000/len(calls)), 0o600))
 	withKey := []string{"PULUMI_CONFIG_PASSPHRASE=" + scalePassphrase}
 	for _, c := range []struct {
 		name, want string
@@ -134,6 +144,11 @@ func BenchmarkScale(b *testing.B) {
 		{"GetSecret", `^"[0-9a-f]{32}"`, withKey, []string{"get", export, "token", "--show-secrets"}},
 		{"CheckWithoutKey", `info sealed`, nil, []string{"check", export}},
 		{"CheckWithKey", `^0 errors and 0 warnings`, withKey, []string{"check", export}},
+		{"Redact", `^{"version": 3`, withKey, []string{"redact", export}},
+		{"Diff", `^0 differences`, withKey, []string{"diff", export, export}},
+		{"LogCheck", `in 1 file`, nil, []string{"check", log}},
+		{"LogShow", `^list`, nil, []string{"show", log}},
+		{"LogRedact", `^{"method"`, nil, []string{"redact", log}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			samples := map[string][]float64{}

@@ -32,7 +32,7 @@ func NewMap(fields map[string]Node) Node {
 
 // Omit returns the node with which a function given to [Node.Rewrite] removes a
 // field. In a list it leaves a null.
-func Omit() Node { return Node{omitted: true} }
+func Omit() Node { return Node{state: omitted} }
 
 // Rewrite returns the node with each item or field replaced by what f makes of it.
 // It goes down one level, also into an envelope, and keeps all else as it is spelled.
@@ -41,22 +41,22 @@ func (n Node) Rewrite(f func(i int, child Node) Node) Node {
 	if n.Len() == 0 {
 		return n
 	}
-	guarded := !n.revealed && (n.inSecret || n.IsSecret())
+	guarded := n.state.below(n.node()).hidden()
 	result := tree.Rebuild(n.node(), func(i int, _ tree.Node) (tree.Node, bool) {
 		child := f(i, n.Child(i))
 		if guarded {
-			return child.node(), child.omitted
+			return child.node(), child.state&omitted != 0
 		}
-		return tree.Node(child.Value()), child.omitted
+		return tree.Node(child.Value()), child.state&omitted != 0
 	})
 	switch {
 	case result.Same(n.node()):
 		return n
-	case n.hidden():
-		return Node{stored: tree.NewList(result), indirect: true, inSecret: true}
+	case n.state.hidden():
+		return inSecret.child(tree.NewList(result), 0)
 	}
 	// Without Reveal, changing an envelope's own fields must not take its secrecy off.
-	return Node{stored: tree.Wrap(result, tree.Marks{Secret: guarded}), inSecret: n.inSecret, revealed: n.revealed}
+	return Node{tree.Wrap(result, tree.Marks{Secret: guarded}), n.state}
 }
 
 // WithData returns the node with other data under the same wrappers. An output with

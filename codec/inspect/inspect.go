@@ -56,37 +56,67 @@ func (t Tag) IsEnvelope() bool { return t > Map }
 // Node is one part of a value, as it is spelled on the wire. It is immutable, and
 // the zero Node is null.
 type Node struct {
-	// A hidden node is stored as its parent and its position there. A number sits in
-	// the node's own bits, where a printer that uses reflection would find it.
-	stored   tree.Node
-	position int32
-	indirect bool
-
-	inSecret, revealed, omitted bool
+	// A hidden node is stored as its parent, with its position there in state. A number
+	// sits in the node's own bits, where a printer that uses reflection would find it.
+	stored tree.Node
+	state  state
 }
+
+// state is one word, because the compiler keeps only small structs in registers.
+type state uint64
+
+const (
+	inSecret state = 1 << iota
+	revealed
+	indirect
+	omitted
+	positionShift = iota
+)
 
 // Of returns the outermost node of v. The contents of secrets are hidden.
 func Of(v codec.Value) Node { return Node{stored: tree.Node(v)} }
 
 // Reveal is [Of] with nothing hidden. Whatever is read from the result can be printed.
-func Reveal(v codec.Value) Node { return Node{stored: tree.Node(v), revealed: true} }
+func Reveal(v codec.Value) Node { return Node{tree.Node(v), revealed} }
 
 // Reveal returns the same node with nothing hidden.
-func (n Node) Reveal() Node { return Node{stored: n.node(), inSecret: n.inSecret, revealed: true} }
+func (n Node) Reveal() Node { return Node{n.node(), n.state&inSecret | revealed} }
 
 func (n Node) node() tree.Node {
-	if n.indirect {
-		return n.stored.Child(int(n.position))
+	if n.state&indirect != 0 {
+		return n.lookUp()
 	}
 	return n.stored
 }
 
-func (n Node) hidden() bool { return n.inSecret && !n.revealed }
+//go:noinline
+func (n Node) lookUp() tree.Node { return n.stored.Child(int(n.state >> positionShift)) }
+
+func (s state) hidden() bool { return s&(inSecret|revealed) == inSecret }
+
+// below returns the state of a node's children.
+func (s state) below(parent tree.Node) state {
+	if parent.IsSecret() {
+		s |= inSecret
+	}
+	return s & (inSecret | revealed)
+}
+
+// child takes the state that below returned for the parent.
+func (s state) child(parent tree.Node, i int) Node {
+	if s.hidden() {
+		return Node{parent, s | indirect | state(i)<<positionShift}
+	}
+	return Node{parent.Child(i), s}
+}
 
 // Value returns the node as a Value, with its own envelopes. A hidden node comes
 // back as a secret.
 func (n Node) Value() codec.Value {
-	return codec.Value(tree.Wrap(n.node(), tree.Marks{Secret: n.hidden()}))
+	if n.state.hidden() {
+		return codec.Value(n.node()).WithSecret()
+	}
+	return codec.Value(n.stored)
 }
 
 // Format prints the node as [Node.Value] prints, for every verb.
@@ -100,7 +130,7 @@ func (n Node) Tag() Tag { return Tag(n.node().Tag()) }
 func (n Node) IsSecret() bool { return n.node().IsSecret() }
 
 // InSecret reports whether the node was reached through a secret.
-func (n Node) InSecret() bool { return n.inSecret }
+func (n Node) InSecret() bool { return n.state&inSecret != 0 }
 
 // AddsSecrecy reports whether this one wrapper makes its contents secret.
 func (n Node) AddsSecrecy() bool { return n.node().AddsSecrecy() }
@@ -132,15 +162,11 @@ func (n Node) Len() int {
 
 // Child returns the i-th item or field, in key order. It is null if there is none.
 func (n Node) Child(i int) Node {
-	if i < 0 || i >= n.Len() {
+	parent := n.node()
+	if parent.Tag() < tree.List || i < 0 || i >= parent.Len() {
 		return Node{}
 	}
-	parent := n.node()
-	inSecret := n.inSecret || parent.IsSecret()
-	if inSecret && !n.revealed {
-		return Node{stored: parent, position: int32(i), indirect: true, inSecret: true}
-	}
-	return Node{stored: parent.Child(i), inSecret: inSecret, revealed: n.revealed}
+	return n.state.below(parent).child(parent, i)
 }
 
 // Children yields the items of a [List] or the values of a [Map], with their
@@ -161,7 +187,7 @@ func (n Node) Children() iter.Seq2[int, Node] {
 // Key returns the key of the i-th field. It is empty in a list, and where it is hidden.
 func (n Node) Key(i int) string {
 	entries := n.node().Entries()
-	if i < 0 || i >= len(entries) || !n.revealed && (n.inSecret || n.IsSecret()) {
+	if i < 0 || i >= len(entries) || n.state.below(n.node()).hidden() {
 		return ""
 	}
 	return entries[i].Key()
@@ -182,12 +208,12 @@ func (n Node) Inner() Node {
 	if i := n.node().FieldIndex("value"); i >= 0 {
 		return n.Child(i)
 	}
-	return Node{stored: tree.NewUnknown(), inSecret: n.inSecret || n.IsSecret(), revealed: n.revealed}
+	return Node{tree.NewUnknown(), n.state.below(n.node())}
 }
 
 // Data returns what is under all of the node's wrappers.
 func (n Node) Data() Node {
-	for n.Tag().IsWrapper() {
+	for n.node().IsWrapper() {
 		n = n.Inner()
 	}
 	return n
@@ -195,7 +221,7 @@ func (n Node) Data() Node {
 
 // Text returns the text of a [String] or [Bytes] that is not hidden, or else "".
 func (n Node) Text() string {
-	if n.hidden() {
+	if n.state.hidden() {
 		return ""
 	}
 	text, _ := n.node().Text()
@@ -212,7 +238,7 @@ func (n Node) Sentinel() string {
 
 // Ciphertext returns the ciphertext of a [Sealed] node, or else "".
 func (n Node) Ciphertext() string {
-	if n.Tag() != Sealed || n.hidden() {
+	if n.Tag() != Sealed || n.state.hidden() {
 		return ""
 	}
 	return n.node().TextField("ciphertext")

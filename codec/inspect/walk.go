@@ -21,12 +21,14 @@ func (n Node) walk(cursor *visit.Cursor, path func() codec.Path, f func(Node, fu
 		return
 	}
 	data := n.Data()
-	if !data.Tag().IsPlainContainer() {
+	parent := data.node()
+	if !Tag(parent.Tag()).IsPlainContainer() {
 		return
 	}
-	for i := range data.Len() {
-		cursor.Enter(data.node(), i, data.inSecret)
-		data.Child(i).walk(cursor, path, f)
+	below := data.state.below(parent)
+	for i := range parent.Len() {
+		cursor.Enter(parent, i, below&inSecret != 0)
+		below.child(parent, i).walk(cursor, path, f)
 		cursor.Leave()
 	}
 }
@@ -34,7 +36,7 @@ func (n Node) walk(cursor *visit.Cursor, path func() codec.Path, f func(Node, fu
 // ChildPath returns the path of the i-th child of a [List] or [Map] that stands at
 // path. For any other node, and for a hidden one, it returns path itself.
 func (n Node) ChildPath(path codec.Path, i int) codec.Path {
-	if !n.Tag().IsPlainContainer() || n.hidden() || i < 0 || i >= n.Len() {
+	if !n.Tag().IsPlainContainer() || n.state.hidden() || i < 0 || i >= n.Len() {
 		return path
 	}
 	return visit.ChildPath(path, n.node(), i)

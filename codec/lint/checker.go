@@ -35,20 +35,21 @@ func (c *checker) check(bag Bag) {
 
 func (c *checker) part(n inspect.Node, path func() codec.Path) bool {
 	c.path = path
+	data := n.Data()
 	if !n.InSecret() {
 		if len(c.reported) > 0 {
 			clear(c.reported)
 		}
 		if n.IsSecret() {
-			c.census.count(c.bag, path, n.Data())
+			c.census.count(c.bag, path, data)
 		}
 	}
-	// No rule is about a list or map that has no wrapper.
-	if !n.Tag().IsPlainContainer() {
-		c.copies.note(n)
-		for _, rule := range partRules {
-			rule(c, n)
-		}
+	if n.HoldsOpenSecret() {
+		nestedSecret(c, n)
+	}
+	c.copies.note(n, data.Text())
+	for _, rule := range dataRules[data.Tag()] {
+		rule(c, data)
 	}
 	return !c.stopped
 }

@@ -39,8 +39,8 @@ func newCopyFinder() *copyFinder {
 	return &copyFinder{seed: maphash.MakeSeed(), secrets: map[uint64]bool{}, plain: [][]uint64{nil}}
 }
 
-func (f *copyFinder) note(n inspect.Node) {
-	switch text := n.Data().Text(); {
+func (f *copyFinder) note(n inspect.Node, text string) {
+	switch {
 	case !IsCopyable(text):
 	case n.IsSecret():
 		f.secrets[maphash.String(f.seed, text)] = true

@@ -11,10 +11,20 @@ import (
 	"github.com/pvwire/pvwire/sig"
 )
 
-// partRules look at one part of a value at a time. The part comes with its wrappers,
-// and revealed, so a rule must not quote it.
-var partRules = []func(*checker, inspect.Node){nestedSecret, embeddedEnvelope, unsafeInteger, typedUnknown, unportable, malformed}
+// dataRules look at the data under a part's wrappers, and are listed by its tag. The data
+// is revealed, so a rule must not quote it.
+var dataRules = [inspect.Malformed + 1][]func(*checker, inspect.Node){
+	inspect.Number:    {unsafeInteger},
+	inspect.String:    {embeddedEnvelope},
+	inspect.Unknown:   {typedUnknown},
+	inspect.Bytes:     {unportable},
+	inspect.Asset:     {unportable},
+	inspect.Archive:   {unportable},
+	inspect.Ref:       {unportable},
+	inspect.Malformed: {malformed},
+}
 
+// nestedSecret looks at a part's wrappers.
 func nestedSecret(c *checker, n inspect.Node) {
 	severity := errorIf(c.bag.Role != Inputs)
 	for wrapper := n; wrapper.Tag().IsWrapper(); wrapper = wrapper.Inner() {
@@ -45,44 +55,36 @@ func holdsSecretEnvelope(n inspect.Node) bool {
 	return n.Tag() == inspect.Secret
 }
 
-func embeddedEnvelope(c *checker, n inspect.Node) {
-	if data := n.Data(); data.Tag() == inspect.String && len(data.Text()) > 2*len(sig.Key) && strings.Contains(data.Text(), sig.Key) {
+func embeddedEnvelope(c *checker, data inspect.Node) {
+	if text := data.Text(); len(text) > 2*len(sig.Key) && strings.Contains(text, sig.Key) {
 		c.report(EmbeddedEnvelope, Warning,
 			"an envelope sits inside this string, where no SDK sees it; a secret in it is not encrypted by itself",
 			"build the JSON text inside an apply, from values that are unwrapped, and keep the result secret")
 	}
 }
 
-func unsafeInteger(c *checker, n inspect.Node) {
-	if data := n.Data(); data.Tag() == inspect.Number {
-		if number, _ := data.Value().AsNumber(); math.Abs(number) >= 1<<53 && math.Abs(number) < 1e21 {
-			c.report(UnsafeInteger, Warning, "this integer is 2^53 or more, where a double skips integers, so it may have been rounded",
-				"carry it as a string")
-		}
+func unsafeInteger(c *checker, data inspect.Node) {
+	if number, _ := data.Value().AsNumber(); math.Abs(number) >= 1<<53 && math.Abs(number) < 1e21 {
+		c.report(UnsafeInteger, Warning, "this integer is 2^53 or more, where a double skips integers, so it may have been rounded",
+			"carry it as a string")
 	}
 }
 
-func typedUnknown(c *checker, n inspect.Node) {
-	if sentinel := n.Data().Sentinel(); sentinel != "" && sentinel != sig.Unknown {
+func typedUnknown(c *checker, data inspect.Node) {
+	if sentinel := data.Sentinel(); sentinel != sig.Unknown {
 		c.report(TypedUnknown, Warning, "this is the sentinel for an "+sig.Name(sentinel)+", which Node, Python, .NET and Java read as a known string",
 			"write the unknown string sentinel for every unknown, as sdk.Portable does")
 	}
 }
 
-func malformed(c *checker, n inspect.Node) {
-	if data := n.Data(); data.Tag() == inspect.Malformed {
-		c.report(Malformed, Error, data.Problem(),
-			"mend the writer of this value, or take the signature key out of the program's own maps; for a new signature, update pvwire")
-	}
+func malformed(c *checker, data inspect.Node) {
+	c.report(Malformed, Error, data.Problem(),
+		"mend the writer of this value, or take the signature key out of the program's own maps; for a new signature, update pvwire")
 }
 
 // unportable reports what Node's SDK, the strictest, fails on.
-func unportable(c *checker, n inspect.Node) {
+func unportable(c *checker, data inspect.Node) {
 	const wholeReference = "; in a stack's outputs, it fails the whole stack reference"
-	data := n.Data()
-	if tag := data.Tag(); !tag.IsEnvelope() || tag == inspect.Sealed || tag == inspect.Malformed {
-		return
-	}
 	if holdsByteString(data) {
 		c.report(ByteString, errorIf(c.shared), "this is a byte string (not UTF-8, or equal to a sentinel), on which Node and Python fail"+wholeReference,
 			"encode the bytes as text, such as base64")

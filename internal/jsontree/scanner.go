@@ -247,6 +247,11 @@ func (s *Scanner) fail(cause error, problem string) error {
 	return s.source.errorAt(s.dec.InputOffset(), cause, problem)
 }
 
+func (s *Scanner) breaksOff(offset int64) error {
+	s.truncated = true
+	return s.source.errorAt(offset, codec.ErrSyntax, "the JSON is truncated: it breaks off")
+}
+
 // explain rewords jsontext's errors, which quote the input.
 func (s *Scanner) explain(err error) error {
 	var syntax *jsontext.SyntacticError
@@ -257,10 +262,11 @@ func (s *Scanner) explain(err error) error {
 		return &codec.Error{Err: codec.ErrSyntax, Detail: "there is no JSON: the input is empty"}
 	case !errors.As(err, &syntax):
 		return s.fail(codec.ErrSyntax, "invalid JSON")
-	case errors.Is(err, io.ErrUnexpectedEOF), s.source.endsAt(syntax.ByteOffset):
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return s.breaksOff(s.source.end())
+	case s.source.endsAt(syntax.ByteOffset):
 		// An editor adds a line end to text that was cut off inside a string.
-		s.truncated = true
-		return s.source.errorAt(s.source.end(), codec.ErrSyntax, "the JSON is truncated: it breaks off")
+		return s.breaksOff(syntax.ByteOffset)
 	}
 	cause, problem := codec.ErrSyntax, "invalid JSON"
 	switch text := fmt.Sprint(syntax.Err); {

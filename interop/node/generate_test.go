@@ -11,7 +11,6 @@ import (
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/fuzz"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
@@ -28,7 +27,7 @@ func anyBag(t *rapid.T) codec.Value {
 
 // nodeBag is anyBag without the leaves that Node cannot hold, such as byte strings.
 func nodeBag(t *rapid.T) codec.Value {
-	return replaceLeaves(t, anyBag(t), func(leaf tree.Node) tree.Node {
+	return replaceLeaves(anyBag(t), func(leaf tree.Node) tree.Node {
 		if _, err := sdk.Portable(codec.Value(leaf)); err != nil {
 			return tree.NewString("replaced")
 		}
@@ -37,15 +36,15 @@ func nodeBag(t *rapid.T) codec.Value {
 }
 
 // replaceLeaves keeps every envelope around the leaves as it is.
-func replaceLeaves(t require.TestingT, v codec.Value, f func(tree.Node) tree.Node) codec.Value {
-	v, err := visit.Rewrite(v, func(_ *visit.Cursor, n tree.Node) (tree.Node, error) {
-		if data := n.Data(); data.Tag() != tree.List && data.Tag() != tree.Map {
-			return tree.WithData(n, f(data)), nil
-		}
-		return n, nil
-	})
-	require.NoError(t, err)
-	return v
+func replaceLeaves(v codec.Value, f func(tree.Node) tree.Node) codec.Value {
+	n := tree.Node(v)
+	data := n.Data()
+	if data.Tag() != tree.List && data.Tag() != tree.Map {
+		return codec.Value(tree.WithData(n, f(data)))
+	}
+	return codec.Value(tree.WithData(n, tree.MapChildren(data, func(_ int, child tree.Node) tree.Node {
+		return tree.Node(replaceLeaves(codec.Value(child), f))
+	})))
 }
 
 func portable(t require.TestingT, v codec.Value) codec.Value {

@@ -11,8 +11,8 @@ import (
 	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/sdk"
-	"github.com/pvwire/pvwire/codec/state"
 	"github.com/pvwire/pvwire/codec/stackref"
+	"github.com/pvwire/pvwire/codec/state"
 	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/resourceref"
@@ -64,7 +64,7 @@ func TestStackReferencePredictionOnACapturedPayload(t *testing.T) {
 func drawPayload(t *rapid.T) codec.Value {
 	// Most bags hold a leaf that fails the whole reference, so most draws must avoid them.
 	draw := rapid.SampledFrom([]func(*rapid.T) codec.Value{nodeBag, anyBag, nodeBag}).Draw(t, "generator")
-	outputs := replaceLeaves(t, without(t, draw(t), sdk.OutputValues), withOneSource)
+	outputs := replaceLeaves(without(t, draw(t), sdk.OutputValues), withOneSource)
 	payload := map[string]any{"name": "organization/producer/dev", "outputs": outputs}
 	if rapid.IntRange(0, 7).Draw(t, "whole") == 7 {
 		payload["outputs"] = codec.Value(tree.NewEnvelope(sig.Secret, tree.NewEntry("value", tree.Node(outputs))))

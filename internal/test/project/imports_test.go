@@ -45,3 +45,16 @@ func TestUnsafeIsInOneFile(t *testing.T) {
 	}
 	assert.Equal(t, []string{"/internal/tree/node.go"}, users)
 }
+
+// What these need from a Value, anyone can have.
+func TestTheCommandAndTheRulesUseOnlyThePublicAPI(t *testing.T) {
+	allowed := regexp.MustCompile(`^` + module + `/(cmd/pvwire/internal/|internal/settings$)`)
+	imports := list(t, "-f", `{{join .Imports "\n"}}`, "./cmd/...", "./codec/lint", "./codec/stackref")
+	require.Contains(t, imports, module+"/codec/inspect")
+	for _, path := range imports {
+		if strings.HasPrefix(path, module) && strings.Contains(path, "/internal/") {
+			assert.Regexp(t, allowed, path)
+		}
+	}
+	assert.NotContains(t, list(t, "-f", `{{join .Imports "\n"}}`, "./cmd/..."), module+"/internal/settings")
+}

@@ -59,6 +59,10 @@ func (c *Files) byResource() bool {
 }
 
 func (c *Files) readOne() error {
+	// Learning the secrets reads both files, which takes less memory before they are held.
+	if _, err := c.old.Printer(); err != nil {
+		return err
+	}
 	var both [2]form.Resource
 	for i, s := range []side{c.old, c.new} {
 		var err error

@@ -121,18 +121,16 @@ func (f *File) WithValue(r *Record, v codec.Value) *Record {
 	return &changed
 }
 
-func (f *File) decodeJSON(r *Record) (codec.Value, error) {
+func (f *File) decodeJSON(r *Record, more ...codec.Option) (codec.Value, error) {
 	if err := CheckSize(r.Piece.Text); err != nil {
 		return codec.Value{}, fmt.Errorf("%w; it starts at line %d", err, r.Piece.Line)
 	}
-	v, err := r.Piece.Decode(f.Form.Spelling, f.Options(func(loss codec.Path) (codec.Path, bool) {
+	opts := f.Options(func(loss codec.Path) (codec.Path, bool) {
 		// A call's duration is no property value, and can be 2^63-1.
 		return r.PrintedPath(loss), r.Owner != OfCall || !loss.Equal(durationPath)
-	})...)
-	if all := codec.Errors(err); len(all) == 1 && all[0].Path.Len() > 0 {
-		return v, &codec.Error{Path: r.PrintedPath(all[0].Path), Err: all[0].Err, Detail: all[0].Detail}
-	}
-	return v, err
+	})
+	v, err := r.Piece.Decode(f.Form.Spelling, append(opts, more...)...)
+	return v, r.Explain(err)
 }
 
 var durationPath = codec.Path{}.Key("duration")

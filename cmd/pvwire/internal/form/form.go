@@ -103,7 +103,7 @@ type reader interface {
 	describe(r *Record)
 }
 
-// decoder is a reader whose pieces are not JSON.
+// decoder is a reader that sets a record's Value itself, as it must if its pieces are not JSON.
 type decoder interface {
 	decode(r *Record) error
 }

@@ -103,7 +103,7 @@ func settingName(key string) string { return key[strings.LastIndex(key, ":")+1:]
 func (s *logSurvey) markSettings(entry inspect.Node) inspect.Node {
 	return rewriteMap(entry, func(key string, message inspect.Node) inspect.Node {
 		return rewriteMap(message, func(field string, bag inspect.Node) inspect.Node {
-			if !slices.ContainsFunc(callPlaces, func(p place) bool { return slices.Equal(p.keys, []string{key, field}) }) {
+			if bag.Tag() != inspect.Map || !slices.ContainsFunc(callPlaces, func(p place) bool { return slices.Equal(p.keys, []string{key, field}) }) {
 				return bag
 			}
 			return markKeys(bag, func(key string) bool { return s.settings[key] || s.settings[settingName(key)] })

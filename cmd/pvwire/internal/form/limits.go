@@ -14,7 +14,7 @@ import (
 const (
 	// maxValues is for one record. It counts commas and opening brackets, also in strings,
 	// because a secret's plaintext is JSON in a string.
-	maxValues = 8_000_000
+	maxValues = 4_000_000
 	// maxRecords is for one file.
 	maxRecords = 5_000_000
 	// maxHeld is for all that is kept of one file, by the estimate of weight.
@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	errTooManyValues  = errors.New("a single value has more parts than the limit of 8 million")
+	errTooManyValues  = errors.New("a single value has more parts than the limit of 4 million")
 	errTooManyRecords = errors.New("the file has more entries than the limit of 5 million")
 	errTooMuchToHold  = errors.New("the values that would have to be held at once take more than the limit of 1 GiB; pick one resource with --resource")
 )

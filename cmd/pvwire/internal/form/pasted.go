@@ -2,6 +2,7 @@ package form
 
 import (
 	"io"
+	"sync"
 
 	"github.com/pvwire/pvwire/codec/pvjson"
 )
@@ -15,15 +16,37 @@ var pasted = Form{
 	detect:   func(*probe) bool { return true },
 	newReader: func(f *File, p *probe) reader {
 		f.IsList = p.hasManyValues()
-		return pastedReader{f}
+		return pastedReader{f, sync.OnceValue(func() error { return f.Read(checkCount) })}
 	},
 }
 
-type pastedReader struct{ file *File }
+type pastedReader struct {
+	file       *File
+	checkCount func() error
+}
+
+func checkCount(text io.Reader) error {
+	s := pvjson.NewScanner(text)
+	for range maxRecords {
+		err := s.Skip()
+		more := false
+		if err == nil {
+			more, err = s.More()
+		}
+		if !more {
+			return err
+		}
+	}
+	return errTooManyRecords
+}
 
 func (p pastedReader) split(text io.Reader, emit func(*Record) error) error {
 	if !p.file.IsList {
 		return splitDocument(text, OfNobody, emit)
+	}
+	// Counting is quick, and decoding millions of tiny values only to refuse them is not.
+	if err := p.checkCount(); err != nil {
+		return err
 	}
 	_, err := splitValues(pvjson.NewScanner(text), OfNobody, emit)
 	return err

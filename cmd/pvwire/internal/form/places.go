@@ -35,21 +35,30 @@ func side(pattern string, role Role, methods ...string) place {
 // addFields adds a field for each place that the record has. Of neighbours with the same
 // keys, only the first that applies counts.
 func (r *Record) addFields(places []place) {
+	start := inspect.Of(r.Value)
+	for _, step := range r.within.Steps() {
+		start = start.Field(step.Key)
+	}
 	var taken []string
-	for _, p := range places {
-		if len(p.methods) > 0 && !slices.Contains(p.methods, r.Call.Method) || slices.Equal(p.keys, taken) {
+	var firstKey string
+	var first inspect.Node
+	for i := range places {
+		p := &places[i]
+		// Most places are absent, and neighbours share their first key.
+		if p.keys[0] != firstKey {
+			firstKey, first = p.keys[0], start.Field(p.keys[0])
+		}
+		if len(p.keys) > 1 && firstKey != "*" && p.keys[1] != "*" && !first.Has(p.keys[1]) {
 			continue
 		}
-		taken = p.keys
-		start := inspect.Of(r.Value)
-		for _, step := range r.within.Steps() {
-			start = start.Field(step.Key)
+		if (len(p.methods) == 0 || slices.Contains(p.methods, r.Call.Method)) && !slices.Equal(p.keys, taken) {
+			taken = p.keys
+			r.follow(p, p.keys, start, r.within, r.URN)
 		}
-		r.follow(p, p.keys, start, r.within, r.URN)
 	}
 }
 
-func (r *Record) follow(p place, keys []string, n inspect.Node, path codec.Path, urn resourceref.URN) {
+func (r *Record) follow(p *place, keys []string, n inspect.Node, path codec.Path, urn resourceref.URN) {
 	if n.Tag() == inspect.Null {
 		return
 	}

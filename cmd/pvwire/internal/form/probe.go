@@ -38,6 +38,11 @@ const (
 
 var errOutlineFull = errors.New("the outline is full")
 
+func (p *probe) startsLikeJSON() bool {
+	text := bytes.TrimLeft(p.head, " \t\r\n")
+	return len(text) > 0 && bytes.IndexByte([]byte(`{["`), text[0]) >= 0
+}
+
 // outline returns the first JSON values of the file, down to a few levels, with the first
 // few items of each list.
 func (p *probe) outline() []inspect.Node {

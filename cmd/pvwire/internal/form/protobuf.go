@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/pvjson"
 )
 
 // protobufStruct is the bytes of a Struct, or of a ReadResourceResponse around one.
@@ -23,13 +24,10 @@ var protobufStruct = Form{
 	Rewrite:   rewriteProtobuf,
 }
 
-// maxProtobuf is lower than the limit for JSON, because a value may take only two bytes.
-const maxProtobuf = 64 << 20
-
 type protobufReader struct{ file *File }
 
 func (p protobufReader) split(_ io.Reader, emit func(*Record) error) error {
-	whole, err := readWhole(p.file.File, maxProtobuf)
+	whole, err := readWhole(p.file.File, pvjson.MaxPieceSize)
 	if err != nil {
 		return err
 	}
@@ -37,8 +35,12 @@ func (p protobufReader) split(_ io.Reader, emit func(*Record) error) error {
 }
 
 func (protobufReader) decode(r *Record) (err error) {
+	// Every item and every entry starts with this tag.
+	if bytes.Count(r.Piece.Text, []byte{0x0a}) > maxValues {
+		return errTooManyValues
+	}
 	_, properties := splitResponse(r.Piece.Text)
-	r.Value, err = codec.DecodeBytes[codec.Value](properties, codec.Lenient(), codec.MaxSize(maxProtobuf))
+	r.Value, err = codec.DecodeBytes[codec.Value](properties, codec.Lenient())
 	return err
 }
 

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/pvwire/pvwire/codec"
@@ -121,6 +122,20 @@ func (r *Record) PrintedPath(inValue codec.Path) codec.Path {
 		inValue = PathOf(inValue.Steps()[r.within.Len():])
 	}
 	return r.base.Join(inValue)
+}
+
+// Explain gives an error about a place in the record's Value the path by which messages
+// name that place, and the resource if that path starts at it.
+func (r *Record) Explain(err error) error {
+	all := codec.Errors(err)
+	if len(all) != 1 || all[0].Path.Len() == 0 {
+		return err
+	}
+	err = &codec.Error{Path: r.PrintedPath(all[0].Path), Err: all[0].Err, Detail: all[0].Detail}
+	if r.base.Len() == 0 && r.URN != "" {
+		return fmt.Errorf("resource %s: %w", r.URN, err)
+	}
+	return err
 }
 
 // notOptions are the members of a resource, a goal or a registration that say what it is,

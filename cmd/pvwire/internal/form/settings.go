@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -12,21 +13,19 @@ import (
 	"github.com/pvwire/pvwire/codec/config"
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/state"
+	"github.com/pvwire/pvwire/secret"
 )
 
 // stackSettings is a Pulumi.<stack>.yaml, which package config reads. As a value it is a
 // map with the settings under "config".
 var stackSettings = Form{
 	Name:      "a stack's settings",
-	detect:    func(p *probe) bool { return settingsKey.Match(p.head) && !startsLikeJSON.Match(p.head) },
+	detect:    func(p *probe) bool { return !p.startsLikeJSON() && settingsKey.Match(p.head) },
 	newReader: func(f *File, _ *probe) reader { return settingsReader{f} },
 	Rewrite:   rewriteSettings,
 }
 
-var (
-	settingsKey    = regexp.MustCompile(`(?m)^(config|encryptionsalt|encryptedkey|secretsprovider|environment):(\s|$)`)
-	startsLikeJSON = regexp.MustCompile(`^\s*[{\["]`)
-)
+var settingsKey = regexp.MustCompile(`(?m)^(config|encryptionsalt|encryptedkey|secretsprovider|environment):(\s|$)`)
 
 // maxSettings is low because parsed YAML takes about 200 times the memory of its text.
 const maxSettings = 4 << 20
@@ -113,7 +112,12 @@ func rewriteSettings(r *Record, edit Editor) ([]byte, error) {
 
 func editYAML(n *yaml.Node, keys []string, edit Editor) {
 	editComments(n, edit)
-	if n.Kind == yaml.ScalarNode {
+	switch {
+	case n.Kind != yaml.ScalarNode:
+	case slices.Contains(keys, "fn::secret"):
+		// An environment that is written out in the file has its secrets under this key.
+		setScalar(n, secret.Mask)
+	default:
 		setScalar(n, edit.Text(keys, n.Value))
 	}
 	for i, child := range n.Content {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/lint"
 	"github.com/pvwire/pvwire/codec/pvjson"
 	"github.com/pvwire/pvwire/codec/state"
@@ -58,6 +59,23 @@ func (s stateReader) split(text io.Reader, emit func(*Record) error) error {
 		s.file.notice("features", func() string {
 			return fmt.Sprintf("%s uses features that pvwire does not know: %q; its values were read all the same", s.file.Name, unfamiliar)
 		})
+	}
+	return nil
+}
+
+// bagDepth is the codec's default limit, which in state is for each bag and not for the
+// resource around it.
+const bagDepth = 1000
+
+func (s stateReader) decode(r *Record) (err error) {
+	if r.Value, err = s.file.decodeJSON(r, codec.MaxDepth(bagDepth+1+r.within.Len())); err != nil || r.Owner != OfResource {
+		return err
+	}
+	for _, role := range []Role{Inputs, Outputs} {
+		bag, _ := r.Value.Get(r.within.Key(string(role))) // A bag that is absent is empty.
+		if tag := inspect.Of(bag).Tag(); tag != inspect.Map && tag != inspect.Null {
+			return fmt.Errorf("resource %q: %s: a property bag is a plain map, found %v", r.URN, role, bag.Kind())
+		}
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 // quoting, so it is recognised only to say what to do instead.
 var verboseLog = Form{
 	Name:      "a verbose log",
-	detect:    func(p *probe) bool { return verboseLine.Match(p.head) },
+	detect:    func(p *probe) bool { return !p.startsLikeJSON() && verboseLine.Match(p.head) },
 	newReader: func(*File, *probe) reader { return verboseReader{} },
 }
 

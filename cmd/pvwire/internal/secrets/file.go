@@ -3,7 +3,6 @@ package secrets
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"iter"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
@@ -135,13 +134,7 @@ func (f *File) open(r *form.Record) (*form.Record, error) {
 	if !f.learned {
 		f.learnRecord(r)
 	}
-	if all := codec.Errors(err); len(all) == 1 {
-		err = &codec.Error{Path: r.PrintedPath(all[0].Path), Err: all[0].Err, Detail: all[0].Detail}
-		if f.Form.Is(form.StartsAtOutputs) && r.URN != "" {
-			err = fmt.Errorf("resource %s: %w", r.URN, err)
-		}
-	}
-	return r, f.Explain(err)
+	return r, f.Explain(r.Explain(err))
 }
 
 // UnsealResource opens the secrets in the sides of a resource, as [File.Unseal] does.

@@ -72,11 +72,14 @@ func eachSecret(v codec.Value, f func(inspect.Node)) {
 // inside a secret list or map is often public, such as the host beside a password.
 func (k *Known) learnMarked(n inspect.Node, inStrings bool) {
 	data := n.Data()
-	switch text := data.Text(); {
-	case n.IsSecret() && data.Tag() == inspect.Asset && stackref.Node.Refuses(data) == "":
-		k.texts.add(data.Field("text").Text())
-		k.texts.add(data.Field("hash").Text())
-	case text != "":
+	switch data.Tag() {
+	case inspect.Asset:
+		if n.IsSecret() && stackref.Node.Refuses(data) == "" {
+			k.texts.add(data.Field("text").Text())
+			k.texts.add(data.Field("hash").Text())
+		}
+	case inspect.String, inspect.Bytes:
+		text := data.Text()
 		if n.IsSecret() {
 			k.texts.add(text)
 		}
@@ -120,7 +123,8 @@ func (f *File) PrinterFor(part, resource codec.Value) (*render.Printer, error) {
 	switch kind := part.Kind(); {
 	case f.finder.output.ShowSecrets:
 	case part.IsSecret() || kind == codec.KindNull || kind == codec.KindBool || kind == codec.KindNumber:
-		// No text will be printed. A diagnostic still makes the finder learn all.
+		// No text will be printed. A notice may quote a key, and then all is learned after all.
+		f.learned = f.learned || len(f.Notices()) == 0 && f.IsLarge()
 		return f.finder.output.Printer(&f.finder.Known), nil
 	case f.Form.Is(form.NamesItsProvider) && f.IsLarge() && !f.ShowsSecrets():
 		f.learnLookalikes(part, resource)

@@ -1,0 +1,33 @@
+package pvjson_test
+
+import (
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/pvjson"
+)
+
+func TestAPieceKnowsItsPlace(t *testing.T) {
+	s := pvjson.NewScanner(iotest.OneByteReader(strings.NewReader("[1]\n\n  {\"a\":1,\"a\":2} \"cut")))
+	require.NoError(t, s.Skip())
+	piece, err := s.Next()
+	require.NoError(t, err)
+	assert.Equal(t, pvjson.Piece{Text: []byte(`{"a":1,"a":2}`), Offset: 7, Line: 3, Column: 3}, piece)
+	_, err = piece.Decode(pvjson.Either)
+	require.ErrorContains(t, err, "at line 3, column 16")
+
+	assert.False(t, s.Truncated())
+	_, err = s.Next()
+	require.ErrorIs(t, err, codec.ErrSyntax)
+	assert.True(t, s.Truncated())
+}
+
+func TestNothingIsWrittenInEitherForm(t *testing.T) {
+	_, err := pvjson.Encode(1, pvjson.Either)
+	require.ErrorIs(t, err, codec.ErrType)
+}

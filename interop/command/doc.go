@@ -1,0 +1,2 @@
+// Package command judges the pvwire command by Pulumi's own definitions.
+package command
