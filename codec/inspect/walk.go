@@ -2,7 +2,7 @@ package inspect
 
 import (
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/visit"
+	"github.com/pvwire/pvwire/codec/internal/visit"
 )
 
 // Walk calls f on the node and, where f returns true, on the children of its

@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/jsontree"
+	"github.com/pvwire/pvwire/codec/internal/jsontree"
+	"github.com/pvwire/pvwire/codec/internal/visit"
 	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
 )
 
 // The state form writes a secret's contents as JSON inside a JSON string, so every

@@ -2,9 +2,9 @@ package pvjson
 
 import (
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/internal/visit"
 	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
 )
 
 // fitState takes out of a value what the state form cannot hold, as far as the

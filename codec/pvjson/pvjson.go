@@ -7,7 +7,7 @@ package pvjson
 
 import (
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/jsontree"
+	"github.com/pvwire/pvwire/codec/internal/jsontree"
 	"github.com/pvwire/pvwire/internal/settings"
 )
 

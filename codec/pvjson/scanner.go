@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/jsontree"
+	"github.com/pvwire/pvwire/codec/internal/jsontree"
 )
 
 // MaxPieceSize is the most text that one [Piece] may have: 128 MiB.

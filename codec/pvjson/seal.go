@@ -2,10 +2,10 @@ package pvjson
 
 import (
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/jsontree"
+	"github.com/pvwire/pvwire/codec/internal/jsontree"
+	"github.com/pvwire/pvwire/codec/internal/visit"
 	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
 	"github.com/pvwire/pvwire/secret"
 )
 

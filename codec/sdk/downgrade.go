@@ -4,9 +4,9 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/internal/visit"
 	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
 )
 
 // DropUnknowns lets [Downgrade] drop the unknowns that a peer does not accept. A

@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/internal/visit"
 	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
 )
 
 // PlainJSON returns the data of a value as JSON with no envelope, for a cloud's API. Use

@@ -2,8 +2,8 @@ package sdk
 
 import (
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/internal/visit"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
 )
 
 // UpgradeToOutputs spells every secret and unknown as an output value, for a peer

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/pvwire/pvwire/internal/jsontree"
+	"github.com/pvwire/pvwire/codec/internal/jsontree"
 	"github.com/pvwire/pvwire/sig"
 )
 

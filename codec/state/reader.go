@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/jsontree"
+	"github.com/pvwire/pvwire/codec/internal/jsontree"
 	"github.com/pvwire/pvwire/resourceref"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/internal/jsontree"
+	"github.com/pvwire/pvwire/codec/internal/jsontree"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/resourceref"
 )

@@ -58,3 +58,9 @@ func TestTheCommandAndTheRulesUseOnlyThePublicAPI(t *testing.T) {
 	}
 	assert.NotContains(t, list(t, "-f", `{{join .Imports "\n"}}`, "./cmd/..."), module+"/internal/settings")
 }
+
+func TestTheTopInternalFolderLiesBelowCodec(t *testing.T) {
+	packages := slices.DeleteFunc(list(t, "./internal/..."), func(path string) bool { return strings.HasPrefix(path, module+"/internal/test/") })
+	require.Contains(t, packages, module+"/internal/tree")
+	assert.NotContains(t, list(t, append([]string{"-deps"}, packages...)...), module+"/codec")
+}

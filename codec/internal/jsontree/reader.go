@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/internal/visit"
 	"github.com/pvwire/pvwire/internal/decimal"
 	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/internal/visit"
 	"github.com/pvwire/pvwire/sig"
 )
 
