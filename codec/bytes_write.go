@@ -5,20 +5,7 @@ import (
 	"math"
 
 	"github.com/pvwire/pvwire/internal/tree"
-)
-
-// The protobuf tags of google/protobuf/struct.proto: field number<<3 | wire type.
-const (
-	tagElement = 1<<3 | 2 // a Struct's entry, or a ListValue's item
-	tagKey     = 1<<3 | 2
-	tagValue   = 2<<3 | 2
-
-	tagNull   = 1 << 3
-	tagNumber = 2<<3 | 1
-	tagString = 3<<3 | 2
-	tagBool   = 4 << 3
-	tagStruct = 5<<3 | 2
-	tagList   = 6<<3 | 2
+	"github.com/pvwire/pvwire/internal/wire"
 )
 
 // writeBytes needs one pass and one allocation, because nodes know their sizes.
@@ -29,9 +16,9 @@ func writeBytes(bag tree.Node) []byte {
 func appendEntries(b []byte, n tree.Node) []byte {
 	for _, e := range n.Entries() {
 		key, size := e.Key(), e.Value.Size()
-		b = appendHeader(b, tagElement, tree.FieldSize(uint64(len(key)))+tree.FieldSize(size))
-		b = append(appendHeader(b, tagKey, uint64(len(key))), key...)
-		b = appendValue(appendHeader(b, tagValue, size), e.Value)
+		b = appendHeader(b, wire.TagElement, tree.FieldSize(uint64(len(key)))+tree.FieldSize(size))
+		b = append(appendHeader(b, wire.TagKey, uint64(len(key))), key...)
+		b = appendValue(appendHeader(b, wire.TagValue, size), e.Value)
 	}
 	return b
 }
@@ -39,24 +26,24 @@ func appendEntries(b []byte, n tree.Node) []byte {
 func appendValue(b []byte, n tree.Node) []byte {
 	switch n.Tag() {
 	case tree.String, tree.Unknown:
-		return append(appendHeader(b, tagString, uint64(n.Len())), n.Raw()...)
+		return append(appendHeader(b, wire.TagString, uint64(n.Len())), n.Raw()...)
 	case tree.Number:
-		return binary.LittleEndian.AppendUint64(append(b, tagNumber), math.Float64bits(n.Float()))
+		return binary.LittleEndian.AppendUint64(append(b, wire.TagNumber), math.Float64bits(n.Float()))
 	case tree.Bool:
 		if n.Bool() {
-			return append(b, tagBool, 1)
+			return append(b, wire.TagBool, 1)
 		}
-		return append(b, tagBool, 0)
+		return append(b, wire.TagBool, 0)
 	case tree.Null:
-		return appendHeader(b, tagNull, uint64(int64(n.NullEnum())))
+		return appendHeader(b, wire.TagNull, uint64(int64(n.NullEnum())))
 	case tree.List:
-		b = appendHeader(b, tagList, n.BodySize())
+		b = appendHeader(b, wire.TagList, n.BodySize())
 		for _, item := range n.Items() {
-			b = appendValue(appendHeader(b, tagElement, item.Size()), item)
+			b = appendValue(appendHeader(b, wire.TagElement, item.Size()), item)
 		}
 		return b
 	}
-	return appendEntries(appendHeader(b, tagStruct, n.BodySize()), n)
+	return appendEntries(appendHeader(b, wire.TagStruct, n.BodySize()), n)
 }
 
 func appendHeader(b []byte, tag byte, varint uint64) []byte {

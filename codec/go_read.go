@@ -207,7 +207,8 @@ func (r *goReader) null(n tree.Node, dst reflect.Value, p *plan) {
 
 func (r *goReader) output(n tree.Node, dst reflect.Value, p *plan, hops int) {
 	dst.SetZero()
-	head, data := as[outputParts](dst).parts()
+	output := as[outputParts](dst)
+	head := output.header()
 	switch n.Data().Tag() {
 	case tree.Null:
 		*head = outputHead{outputNull, Value(tree.Wrap(n, r.marks))}
@@ -220,7 +221,7 @@ func (r *goReader) output(n tree.Node, dst reflect.Value, p *plan, hops int) {
 	outer, before := r.enter(n.AllMarks()), len(r.list)
 	r.guarded, r.inOutput, r.metUnknown = true, true, false
 	*head = outputHead{knownState(n), Value(tree.Wrap(tree.Node{}, r.marks))}
-	r.value(tree.Strip(n, tree.HasOpenSecret|tree.HasOutput), data.Fill(), p.elem, hops)
+	r.value(tree.Strip(n, tree.HasOpenSecret|tree.HasOutput), output.contents().Fill(), p.elem, hops)
 	r.leave(outer, before)
 	if r.metUnknown {
 		dst.SetZero()

@@ -237,15 +237,20 @@ func (w *goWriter) leaveSecret(faultsBefore int, wasInSecret bool) {
 }
 
 func (w *goWriter) output(o outputParts, p *plan, hops int) tree.Node {
-	head, data := o.parts()
+	head := o.header()
 	if !head.holdsData() {
 		return w.settled(head.shell)
+	}
+	if p.scalar && head.shell.node().Tag() == tree.Null {
+		if n, ok := w.scalarOutput(o); ok {
+			return n
+		}
 	}
 	write := w.value
 	if head.shell.IsSecret() {
 		write = w.hidden
 	}
-	n := write(data.Load(), p.elem, hops)
+	n := write(o.contents().Load(), p.elem, hops)
 	marks := head.shell.node().Marks().Union(n.AllMarks())
 	return w.settled(Value(tree.Wrap(tree.Strip(n, tree.HasOpenSecret|tree.HasOutput), marks)))
 }

@@ -181,7 +181,15 @@ func (w *goWriter) structValue(v reflect.Value, p *plan) tree.Node {
 
 // field writes a struct's field, or says that it is left out.
 func (w *goWriter) field(v reflect.Value, f *field) (n tree.Node, present bool) {
-	if (f.optional || f.plan.write == shapeOutput) && f.isUnset(v) {
+	if f.plan.write == shapeOutput {
+		output := as[outputParts](v)
+		if output.header().state == outputAbsent {
+			return n, false
+		}
+		if !f.secret {
+			return w.output(output, f.plan, 1), true
+		}
+	} else if f.optional && f.isUnset(v) {
 		return n, false
 	}
 	if f.secret {
@@ -198,13 +206,11 @@ func (w *goWriter) field(v reflect.Value, f *field) (n tree.Node, present bool) 
 	return n, true
 }
 
-// isUnset reports whether a field's zero value stands for an absent key.
+// isUnset reports whether an optional field's zero value stands for an absent key.
 func (f *field) isUnset(v reflect.Value) bool {
 	switch f.plan.write {
-	case shapeOutput:
-		return v.IsZero()
 	case shapeSecret, shapeRef, shapeValue:
-		return f.optional && v.IsZero()
+		return v.IsZero()
 	case shapeFloat:
 		return f.omitZero && math.Float64bits(v.Float()) == 0
 	case shapeStruct, shapeArray:

@@ -186,10 +186,13 @@ func (o Output[T]) MarshalJSON() ([]byte, error) { return json.Marshal(o.shown()
 
 // outputParts is how reflection reaches into an *Output of any T.
 type outputParts interface {
-	parts() (*outputHead, cell.Cell)
+	header() *outputHead
+	contents() cell.Cell
 }
 
-func (o *Output[T]) parts() (*outputHead, cell.Cell) {
+func (o *Output[T]) header() *outputHead { return &o.head }
+
+func (o *Output[T]) contents() cell.Cell {
 	data, _ := cell.Of(&o.data)
-	return &o.head, data
+	return data
 }

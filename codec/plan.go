@@ -42,6 +42,8 @@ type description struct {
 	nillable bool
 	// quoted: integers travel as strings.
 	quoted bool
+	// scalar: the type is an Output that needs no reflection.
+	scalar bool
 	// problem says why the shape is shapeUnsupported.
 	problem string
 }
@@ -189,8 +191,8 @@ func (made planner) structShape(p *plan) shape {
 	}
 	pointer := reflect.New(t).Interface()
 	if output, ok := pointer.(outputParts); ok {
-		_, data := output.parts()
-		p.elem = made.plan(data.Load().Type(), p.quoted)
+		p.elem = made.plan(output.contents().Load().Type(), p.quoted)
+		p.scalar = p.holdsScalar()
 		return shapeOutput
 	}
 	if data, ok := cell.Of(pointer); ok {

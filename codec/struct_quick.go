@@ -136,6 +136,10 @@ func (q *quickReader) plain(v *structpb.Value, dst reflect.Value, p *plan, level
 		}
 	case shapeSlice, shapeStruct, shapeMap:
 		return q.container(v, dst, p, level+1)
+	case shapeOutput:
+		if p.scalar && q.scalarOutput(v, dst.Addr().Interface()) {
+			return true, true
+		}
 	case shapeSecret:
 		if p.elem.read == shapeString && q.secretString(v, dst, level+1) {
 			return true, true

@@ -1,26 +1,31 @@
 package main
 
 import (
+	"log"
+	"os"
 	"testing"
 
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/test/workload"
 )
 
+func TestMain(m *testing.M) {
+	if os.Getenv(peerVariable) != "" {
+		log.Fatal(servePeer())
+	}
+	m.Run()
+}
+
 func TestBothSidesOfEveryContestAgree(t *testing.T) {
-	stock, stopStock, err := serve(&pulumirpc.ResourceProvider_ServiceDesc, echoProvider{})
+	peer, err := startPeer()
 	require.NoError(t, err)
-	defer stopStock()
-	asBytes, stopBytes, err := serve(&bytesService, nil)
-	require.NoError(t, err)
-	defer stopBytes()
+	defer peer.stop()
 	for _, w := range workload.All(2) {
 		direct, err := contests(w)
 		require.NoError(t, err)
-		calls, err := callContests(w, stock, asBytes)
+		calls, err := peer.contests(w)
 		require.NoError(t, err)
 		for _, c := range append(direct, calls...) {
 			require.NoError(t, c.err, "%s on %s", c.direction, w.Name)

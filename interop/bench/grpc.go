@@ -3,135 +3,180 @@ package main
 import (
 	"context"
 	"errors"
-	"net"
+	"maps"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/propertyrpc"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/pvgrpc"
+	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/internal/test/workload"
+	"github.com/pvwire/pvwire/pulumi/monitor"
 )
 
-// echoProvider decodes an Invoke's arguments and encodes them as its result, behind
-// the stock stubs. The token says with which codec.
-type echoProvider struct {
-	pulumirpc.UnimplementedResourceProviderServer
-}
-
-func (echoProvider) Invoke(_ context.Context, req *pulumirpc.InvokeRequest) (*pulumirpc.InvokeResponse, error) {
-	if req.GetTok() == "propertyrpc" {
-		properties, err := propertyrpc.Unmarshal(req.GetArgs())
-		return &pulumirpc.InvokeResponse{Return: propertyrpc.Marshal(properties)}, err
-	}
-	v, err := ofStruct(req.GetArgs())
+func (r report) grpc() error {
+	p, err := startPeer()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	result, err := codec.Encode(v)
-	return &pulumirpc.InvokeResponse{Return: result}, err
+	defer p.stop()
+	r.clock = cpuClock
+	return r.table("our side's CPU for a call", p.contests)
 }
 
-// The same two messages with the Struct declared as bytes, which is the same on the
-// wire. These well-known types happen to have just those fields.
-type (
-	bytesRequest  = anypb.Any             // string tok = 1; bytes args = 2;
-	bytesResponse = wrapperspb.BytesValue // bytes return = 1;
-)
-
-var bytesService = grpc.ServiceDesc{
-	ServiceName: pulumirpc.ResourceProvider_ServiceDesc.ServiceName,
-	Methods: []grpc.MethodDesc{{
-		MethodName: "Invoke",
-		Handler: func(_ any, _ context.Context, read func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
-			var req bytesRequest
-			if err := read(&req); err != nil {
-				return nil, err
-			}
-			v, err := ofBytes(req.GetValue())
-			if err != nil {
-				return nil, err
-			}
-			result, err := codec.EncodeBytes(v)
-			return &bytesResponse{Value: result}, err
-		},
-	}},
+// contests are whole calls, in which our side encodes a bag and decodes the answer. Each is
+// beside the same call with the stock stubs and propertyrpc.
+func (p *peer) contests(w workload.Workload) ([]contest, error) {
+	v, ourErr := ofStruct(w.Struct)
+	properties, theirErr := propertyrpc.Unmarshal(w.Struct)
+	request, requestErr := proto.Marshal(&pulumirpc.InvokeRequest{Tok: "a:b:echo", Args: w.Struct})
+	fast := grpc.ForceCodec(pvgrpc.Codec{})
+	stock := p.propertyrpcCall(properties)
+	return []contest{
+		newContest("pvwire, stock codec", p.pvwireCall(v), stock),
+		newContest("pvwire, pvgrpc", p.pvwireCall(v, fast), stock),
+		newContest("pvwire, pvgrpc, no network", serving(request, pvgrpc.Codec{}, echoWithPvwire), serving(request, stockCodec{}, echoWithPropertyrpc)),
+		newContest("propertyrpc, pvgrpc", p.propertyrpcCall(properties, fast), stock),
+		newContest("fields as bytes", p.bytesCall(v), stock),
+		newContest("monitor", p.monitorCall(v), p.stockRegistration(properties)),
+	}, errors.Join(ourErr, theirErr, requestErr)
 }
 
-// serve starts a service on loopback, and connects to it.
-func serve(service *grpc.ServiceDesc, implementation any) (conn *grpc.ClientConn, stop func(), err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, nil, err
-	}
-	server := grpc.NewServer()
-	server.RegisterService(service, implementation)
-	go server.Serve(listener) //nolint:errcheck // A failure shows as a failed call.
-	conn, err = grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
-	return conn, server.Stop, err
-}
-
-func invoke(conn *grpc.ClientConn, token string, args *structpb.Struct) (*structpb.Struct, error) {
-	resp, err := pulumirpc.NewResourceProviderClient(conn).Invoke(context.Background(), &pulumirpc.InvokeRequest{Tok: token, Args: args})
+func (p *peer) invoke(args *structpb.Struct, opts []grpc.CallOption) (*structpb.Struct, error) {
+	resp, err := pulumirpc.NewResourceProviderClient(p.conn).Invoke(context.Background(), &pulumirpc.InvokeRequest{Tok: "a:b:echo", Args: args}, opts...)
 	return resp.GetReturn(), err
 }
 
-// callContests are whole calls: the client encodes, the server decodes and encodes,
-// and the client decodes.
-func callContests(w workload.Workload, stock, asBytes *grpc.ClientConn) ([]contest, error) {
-	v, ourErr := ofStruct(w.Struct)
-	properties, theirErr := propertyrpc.Unmarshal(w.Struct)
-	theirs := side[property.Map]{func() (property.Map, error) {
-		result, err := invoke(stock, "propertyrpc", propertyrpc.Marshal(properties))
+func (p *peer) propertyrpcCall(properties property.Map, opts ...grpc.CallOption) side[property.Map] {
+	return side[property.Map]{func() (property.Map, error) {
+		result, err := p.invoke(propertyrpc.Marshal(properties), opts)
 		if err != nil {
 			return property.Map{}, err
 		}
 		return propertyrpc.Unmarshal(result)
 	}, ofProperties}
-	throughStubs := func(conn *grpc.ClientConn) side[codec.Value] {
-		return side[codec.Value]{func() (codec.Value, error) {
-			s, err := codec.Encode(v)
-			if err == nil {
-				s, err = invoke(conn, "pvwire", s)
-			}
-			if err != nil {
-				return codec.Value{}, err
-			}
-			return ofStruct(s)
-		}, ofValue}
-	}
-	bytesOnly := side[codec.Value]{func() (codec.Value, error) {
+}
+
+func (p *peer) pvwireCall(v codec.Value, opts ...grpc.CallOption) side[codec.Value] {
+	return side[codec.Value]{func() (codec.Value, error) {
+		s, err := codec.Encode(v)
+		if err == nil {
+			s, err = p.invoke(s, opts)
+		}
+		if err != nil {
+			return codec.Value{}, err
+		}
+		return ofStruct(s)
+	}, ofValue}
+}
+
+// An Invoke's two messages with the Struct declared as bytes, which is the same on the wire.
+// These well-known types happen to have just those fields.
+type (
+	bytesRequest  = anypb.Any             // string tok = 1; bytes args = 2;
+	bytesResponse = wrapperspb.BytesValue // bytes return = 1;
+)
+
+func (p *peer) bytesCall(v codec.Value) side[codec.Value] {
+	return side[codec.Value]{func() (codec.Value, error) {
 		var resp bytesResponse
 		wire, err := codec.EncodeBytes(v)
 		if err == nil {
-			err = asBytes.Invoke(context.Background(), pulumirpc.ResourceProvider_Invoke_FullMethodName, &bytesRequest{TypeUrl: "pvwire", Value: wire}, &resp)
+			err = p.conn.Invoke(context.Background(), pulumirpc.ResourceProvider_Invoke_FullMethodName, &bytesRequest{TypeUrl: "a:b:echo", Value: wire}, &resp)
 		}
 		if err != nil {
 			return codec.Value{}, err
 		}
 		return ofBytes(resp.GetValue())
 	}, ofValue}
-	// A stock client must not be able to tell the two servers apart.
-	crossErr := newContest("", throughStubs(asBytes), theirs).err
-	return []contest{newContest("stock stubs", throughStubs(stock), theirs), newContest("fields as bytes", bytesOnly, theirs)},
-		errors.Join(ourErr, theirErr, crossErr)
 }
 
-func (r report) grpc() error {
-	stock, stopStock, err := serve(&pulumirpc.ResourceProvider_ServiceDesc, echoProvider{})
-	if err != nil {
-		return err
+// monitorCall registers a remote component, which sends every kind of value. Unlike its
+// peer, it also works out the dependencies of each property.
+func (p *peer) monitorCall(v codec.Value) side[monitor.Resource] {
+	return side[monitor.Resource]{
+		func() (monitor.Resource, error) {
+			return p.monitor.RegisterResource(context.Background(), monitor.Remote, "a:b:C", "echo", v, monitor.Options{})
+		},
+		func(r monitor.Resource) (outputs codec.Value, err error) {
+			err = r.Into(&outputs)
+			return outputs, err
+		},
 	}
-	defer stopStock()
-	asBytes, stopBytes, err := serve(&bytesService, nil)
-	if err != nil {
-		return err
+}
+
+func (p *peer) stockRegistration(properties property.Map) side[property.Map] {
+	return side[property.Map]{
+		func() (property.Map, error) {
+			resp, err := pulumirpc.NewResourceMonitorClient(p.conn).RegisterResource(context.Background(),
+				&pulumirpc.RegisterResourceRequest{Type: "a:b:C", Name: "echo", Remote: true, Object: propertyrpc.Marshal(properties)})
+			if err != nil {
+				return property.Map{}, err
+			}
+			return propertyrpc.Unmarshal(resp.GetObject())
+		},
+		func(m property.Map) (codec.Value, error) {
+			outputs, err := ofProperties(m)
+			if err != nil {
+				return outputs, err
+			}
+			return sdk.Registration{URN: echoedURN, Outputs: outputs}.Resolve(slices.Collect(maps.Keys(m.AsMap()))...)
+		},
 	}
-	defer stopBytes()
-	return r.table("a gRPC call on loopback", func(w workload.Workload) ([]contest, error) { return callContests(w, stock, asBytes) })
+}
+
+type messageCodec interface {
+	Marshal(message any) ([]byte, error)
+	Unmarshal(serialized []byte, message any) error
+}
+
+// stockCodec does what gRPC's own codec does.
+type stockCodec struct{}
+
+func (stockCodec) Marshal(m any) ([]byte, error)   { return proto.Marshal(m.(proto.Message)) }
+func (stockCodec) Unmarshal(b []byte, m any) error { return proto.Unmarshal(b, m.(proto.Message)) }
+
+// serving is a provider's work from the bytes of a request to those of its response.
+func serving(request []byte, messages messageCodec, handle func(*structpb.Struct) (*structpb.Struct, error)) side[[]byte] {
+	return side[[]byte]{
+		func() ([]byte, error) {
+			var req pulumirpc.InvokeRequest
+			if err := messages.Unmarshal(request, &req); err != nil {
+				return nil, err
+			}
+			result, err := handle(req.GetArgs())
+			if err != nil {
+				return nil, err
+			}
+			return messages.Marshal(&pulumirpc.InvokeResponse{Return: result})
+		},
+		func(response []byte) (codec.Value, error) {
+			var resp pulumirpc.InvokeResponse
+			if err := proto.Unmarshal(response, &resp); err != nil {
+				return codec.Value{}, err
+			}
+			return ofStruct(resp.GetReturn())
+		},
+	}
+}
+
+func echoWithPvwire(args *structpb.Struct) (*structpb.Struct, error) {
+	v, err := ofStruct(args)
+	if err != nil {
+		return nil, err
+	}
+	return codec.Encode(v)
+}
+
+func echoWithPropertyrpc(args *structpb.Struct) (*structpb.Struct, error) {
+	properties, err := propertyrpc.Unmarshal(args)
+	return propertyrpc.Marshal(properties), err
 }

@@ -1,7 +1,9 @@
 // Command bench measures pvwire beside Pulumi's own codecs, in turns and in one
 // process, after checking that both sides give the same result.
 //
-//	go run ./bench [-seed 1] [-rounds 9] [codec] [depth] [growth] [grpc]
+//	go run ./bench [-seed 1] [-rounds 9] [codec] [depth] [growth] [grpc] [outputs]
+//
+// The section outputs counts instructions. It needs git and valgrind, and runs only if it is named.
 package main
 
 import (
@@ -11,6 +13,7 @@ import (
 	"os"
 	"slices"
 	"text/tabwriter"
+	"time"
 
 	"github.com/pvwire/pvwire/internal/test/workload"
 )
@@ -18,14 +21,18 @@ import (
 func main() {
 	seed := flag.Uint64("seed", 1, "the seed of the workloads")
 	rounds := flag.Int("rounds", 9, "how many samples to take of each side")
+	base := flag.String("base", "6e24557", "the commit beside which the section outputs measures")
 	flag.Parse()
+	if os.Getenv(peerVariable) != "" {
+		log.Fatal(servePeer())
+	}
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	r := report{out, *rounds, workload.All(*seed)}
+	r := report{out, *rounds, workload.All(*seed), wallClock}
 	for _, section := range []struct {
 		name string
 		run  func() error
-	}{{"codec", r.codec}, {"depth", r.depth}, {"growth", r.growth}, {"grpc", r.grpc}} {
-		if flag.NArg() > 0 && !slices.Contains(flag.Args(), section.name) {
+	}{{"codec", r.codec}, {"depth", r.depth}, {"growth", r.growth}, {"grpc", r.grpc}, {"outputs", func() error { return r.outputs(*base) }}} {
+		if (flag.NArg() > 0 || section.name == "outputs") && !slices.Contains(flag.Args(), section.name) {
 			continue
 		}
 		if err := section.run(); err != nil {
@@ -43,4 +50,5 @@ type report struct {
 	out       *tabwriter.Writer
 	rounds    int
 	workloads []workload.Workload
+	clock     func() time.Duration
 }

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"log"
 	"runtime"
 	"slices"
+	"syscall"
 	"time"
 )
 
@@ -25,11 +27,11 @@ type comparison struct {
 func (r report) compare(first, second operation) (comparison, error) {
 	var firsts, seconds, ratios []float64
 	for range r.rounds {
-		a, err := sample(first)
+		a, err := r.sample(first)
 		if err != nil {
 			return comparison{}, err
 		}
-		b, err := sample(second)
+		b, err := r.sample(second)
 		if err != nil {
 			return comparison{}, err
 		}
@@ -39,9 +41,9 @@ func (r report) compare(first, second operation) (comparison, error) {
 }
 
 // sample returns the nanoseconds of one call, garbage collection included.
-func sample(op operation) (float64, error) {
+func (r report) sample(op operation) (float64, error) {
 	runtime.GC()
-	start, calls := time.Now(), 0
+	start, before, calls := time.Now(), r.clock(), 0
 	for batch := 1; time.Since(start) < sampleTime; batch += batch/4 + 1 {
 		for range batch {
 			if err := op(); err != nil {
@@ -50,7 +52,20 @@ func sample(op operation) (float64, error) {
 		}
 		calls += batch
 	}
-	return float64(time.Since(start)) / float64(calls), nil
+	return float64(r.clock()-before) / float64(calls), nil
+}
+
+var started = time.Now()
+
+func wallClock() time.Duration { return time.Since(started) }
+
+// cpuClock is the CPU time of this process, on all its threads.
+func cpuClock() time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		log.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

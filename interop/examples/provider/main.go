@@ -18,6 +18,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/pvgrpc"
 	"github.com/pvwire/pvwire/codec/sdk"
 )
 
@@ -27,7 +28,7 @@ func main() {
 		log.Fatal(err)
 	}
 	// The engine sends messages of up to 400 MiB, and gRPC's own limit is 4 MiB.
-	server := grpc.NewServer(grpc.MaxRecvMsgSize(400 << 20))
+	server := grpc.NewServer(grpc.MaxRecvMsgSize(400<<20), grpc.ForceServerCodec(pvgrpc.Codec{}))
 	pulumirpc.RegisterResourceProviderServer(server, &provider{})
 	// The engine reads the port from the first line of output.
 	fmt.Println(listener.Addr().(*net.TCPAddr).Port)
