@@ -34,23 +34,23 @@ func (v Value) Get(path Path) (Value, error) {
 func stepError(at Path, data tree.Node, step Step, secret bool) *Error {
 	switch tag := data.Tag(); {
 	case tag == tree.Unknown:
-		return &Error{at, ErrUnknown, "the path runs into a value that is not known yet"}
+		return &Error{Path: at, Err: ErrUnknown, Detail: "the path runs into a value that is not known yet"}
 	case tag == tree.Sealed:
-		return &Error{at, ErrSealed, sealedDetail}
+		return &Error{Path: at, Err: ErrSealed, Detail: sealedDetail}
 	case tag == tree.Malformed:
-		return &Error{at, data.Reason().Cause, data.Reason().Detail}
+		return &Error{Path: at, Err: data.Reason().Cause, Detail: data.Reason().Detail}
 	case step.Kind == StepWildcard:
-		return &Error{at, ErrMissing, "a wildcard names no single value"}
+		return &Error{Path: at, Err: ErrMissing, Detail: "a wildcard names no single value"}
 	case secret:
-		return &Error{at, ErrMissing, "the secret holds nothing at the rest of the path"}
+		return &Error{Path: at, Err: ErrMissing, Detail: "the secret holds nothing at the rest of the path"}
 	case step.Kind == StepKey && tag == tree.Map:
-		return &Error{at.with(step), ErrMissing, "there is no such key"}
+		return &Error{Path: at.with(step), Err: ErrMissing, Detail: "there is no such key"}
 	case step.Kind == StepIndex && tag == tree.List:
-		return &Error{at.with(step), ErrMissing, fmt.Sprintf("the list has length %d", data.Len())}
+		return &Error{Path: at.with(step), Err: ErrMissing, Detail: fmt.Sprintf("the list has length %d", data.Len())}
 	case step.Kind == StepKey:
-		return &Error{at, ErrMissing, "the path needs a map here, found " + Value(data).Kind().String()}
+		return &Error{Path: at, Err: ErrMissing, Detail: "the path needs a map here, found " + Value(data).Kind().String()}
 	}
-	return &Error{at, ErrMissing, "the path needs a list here, found " + Value(data).Kind().String()}
+	return &Error{Path: at, Err: ErrMissing, Detail: "the path needs a list here, found " + Value(data).Kind().String()}
 }
 
 // Set returns v with part at a path. It makes the maps and lists that are
@@ -131,7 +131,7 @@ func (e *editor) makeRoom(data tree.Node, step Step, at Path, secret bool) tree.
 	switch tag := data.Tag(); {
 	case e.err != nil:
 	case step.Kind == StepKey && tree.KeyProblem(step.Key) != "":
-		e.err = &Error{at, ErrMalformed, tree.KeyProblem(step.Key)}
+		e.err = &Error{Path: at, Err: ErrMalformed, Detail: tree.KeyProblem(step.Key)}
 	case step.Kind == StepKey && tag == tree.Null:
 		return tree.NewMap(tree.NewEntry(step.Key, tree.Node{}))
 	case step.Kind == StepKey && tag == tree.Map:

@@ -53,6 +53,9 @@ type Error struct {
 	Err error
 	// Detail says what is wrong and how to cure it, without the path.
 	Detail string
+	// forUsers is Detail without Go's types, where the two differ. It travels with the error so
+	// that a fault inside an unmarshaler can be worded for a provider's users too.
+	forUsers string
 }
 
 // Error returns the path and the detail.

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -17,9 +18,9 @@ type faults struct {
 }
 
 type fault struct {
-	backwards []Step
-	cause     error
-	detail    string
+	backwards        []Step
+	cause            error
+	detail, forUsers string
 }
 
 func (f *faults) add(cause error, detail string) {
@@ -44,24 +45,25 @@ func (f *faults) addForeign(err error, withhold bool, who string) {
 		f.add(ErrWithheld, who+" failed on a secret; its error is withheld")
 	case len(own) == 1 && !isOurs(err):
 		// The caller has wrapped one of our faults, so the two are one.
-		f.addAt(own[0].Path, err, strings.Replace(err.Error(), own[0].Error(), own[0].Detail, 1))
+		reworded := func(detail string) string { return strings.Replace(err.Error(), own[0].Error(), detail, 1) }
+		f.addError(&Error{Path: own[0].Path, Err: err, Detail: reworded(own[0].Detail), forUsers: reworded(cmp.Or(own[0].forUsers, own[0].Detail))})
 	default:
 		if !isOurs(err) {
 			f.add(err, err.Error())
 		}
 		for _, e := range own {
-			f.addAt(e.Path, e.Err, e.Detail)
+			f.addError(e)
 		}
 	}
 	// A value that is over a limit is likely to be so again in every other part.
 	f.fatal = errors.Is(err, ErrTooDeep) || errors.Is(err, ErrTooLarge) || errors.Is(err, ErrCycle)
 }
 
-func (f *faults) addAt(path Path, cause error, detail string) {
+func (f *faults) addError(e *Error) {
 	if !f.stopped() {
-		steps := path.Steps()
+		steps := e.Path.Steps()
 		slices.Reverse(steps)
-		f.list = append(f.list, fault{steps, cause, detail})
+		f.list = append(f.list, fault{steps, e.Err, e.Detail, e.forUsers})
 	}
 }
 
@@ -116,7 +118,7 @@ func (f *faults) err() error {
 		for _, step := range slices.Backward(one.backwards) {
 			path = path.with(step)
 		}
-		all[i] = &Error{path, one.cause, one.detail}
+		all[i] = &Error{Path: path, Err: one.cause, Detail: one.detail, forUsers: one.forUsers}
 	}
 	if len(all) == 1 {
 		return all[0]

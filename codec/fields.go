@@ -26,6 +26,7 @@ type fieldSearch struct {
 	fields []field
 	// exported and unexported say that there is such a field with no tag.
 	exported, unexported, anyTags bool
+	leftOut                       string
 	// open holds the embedded types under way, which may embed themselves.
 	open []reflect.Type
 }
@@ -43,6 +44,7 @@ func (made planner) structFields(p *plan) shape {
 	if search.unexported && !search.anyTags {
 		return p.unsupported("has only unexported fields, so nothing of it would be kept; give it a codec.Marshaler, or " + adaptCure)
 	}
+	p.leftOut = search.leftOut
 	slices.SortStableFunc(search.fields, func(a, b field) int {
 		return cmp.Or(cmp.Compare(a.sortKey(), b.sortKey()), cmp.Compare(len(a.index), len(b.index)))
 	})
@@ -91,9 +93,14 @@ func (s *fieldSearch) field(f reflect.StructField, index []int, behindPointer in
 	t, err := parseTag(f)
 	s.anyTags = s.anyTags || t.present
 	switch {
-	case err != nil || t.skip:
+	case err != nil:
 		return err
-	case !t.present && f.Anonymous && f.Type.Kind() == reflect.Struct && !isOpaque(f.Type):
+	case t.skip:
+		s.leaveOut(f)
+		return nil
+	case !t.present && f.Anonymous && s.isWholeValue(f.Type):
+		return errors.New("it is embedded, but has no fields to promote; give it a tag with its key")
+	case !t.present && f.Anonymous && f.Type.Kind() == reflect.Struct:
 		return s.gather(f.Type, index, behindPointer)
 	case !t.present && f.Anonymous && f.Type.Kind() == reflect.Pointer && f.Type.Elem().Kind() == reflect.Struct:
 		before := len(s.fields)
@@ -102,6 +109,7 @@ func (s *fieldSearch) field(f reflect.StructField, index []int, behindPointer in
 		}
 		return errors.New("reflection cannot fill an embedded pointer to an unexported type")
 	case !t.present:
+		s.leaveOut(f)
 		s.exported = s.exported || f.IsExported()
 		s.unexported = s.unexported || f.Name != "_" && f.Type.Size() > 0
 		return nil
@@ -116,6 +124,21 @@ func (s *fieldSearch) field(f reflect.StructField, index []int, behindPointer in
 	}
 	s.fields = append(s.fields, field{t, f.Name, index, behindPointer, p})
 	return nil
+}
+
+// isWholeValue reports whether t, or what it points to, is a property value by itself.
+func (s *fieldSearch) isWholeValue(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Kind() == reflect.Struct && isOpaque(t) || isPulumiValue(t) ||
+		slices.ContainsFunc(s.adapted, func(a adaptedType) bool { return a.typ == t && t.Kind() != reflect.Interface })
+}
+
+func (s *fieldSearch) leaveOut(f reflect.StructField) {
+	if kind := f.Type.Kind(); kind >= reflect.Array && kind != reflect.String && f.Type.Size() > 0 {
+		s.leftOut = cmp.Or(s.leftOut, f.Name)
+	}
 }
 
 func hasField(sorted []field, key string) bool { return findField(sorted, key) != nil }

@@ -61,6 +61,9 @@ func intoGo(n tree.Node, dst reflect.Value, s *settings.Settings) error {
 	} else {
 		r.value(n, dst, p, 0)
 	}
+	if s.ForUsers {
+		r.wordForUsers()
+	}
 	return r.err()
 }
 

@@ -78,10 +78,16 @@ type goWriter struct {
 	shared   sharedParts[plannedPlace]
 	// inMarshaler: what is being written may be a buffer that a marshaler fills again.
 	inMarshaler bool
+	// metPulumiValue: a part was left out that only an adapter could have seen into.
+	metPulumiValue bool
+}
+
+func newGoWriter(b *tree.Builder, s *settings.Settings) goWriter {
+	return goWriter{Builder: b, settings: s, room: s.MaxSize, plans: plansFor(s)}
 }
 
 func fromGo(b *tree.Builder, v any, s *settings.Settings) (tree.Node, error) {
-	w := goWriter{Builder: b, settings: s, room: s.MaxSize, plans: plansFor(s)}
+	w := newGoWriter(b, s)
 	n := w.dynamic(v, 0)
 	return n, w.err()
 }
@@ -144,6 +150,7 @@ func (w *goWriter) value(v reflect.Value, p *plan, hops int) tree.Node {
 		}
 		return w.text(string(text))
 	case shapeUnsupported:
+		w.metPulumiValue = w.metPulumiValue || isPulumiValue(p.typ)
 		return w.fail(ErrUnsupported, p.problem)
 	}
 	if hops++; hops > maxHops {
@@ -245,6 +252,10 @@ func (w *goWriter) output(o outputParts, p *plan, hops int) tree.Node {
 		if n, ok := w.scalarOutput(o); ok {
 			return n
 		}
+	}
+	// An output has the marks of its parts already.
+	if w.settings.MarksOnly {
+		return tree.Wrap(head.placeholder(), head.shell.node().Marks())
 	}
 	write := w.value
 	if head.shell.IsSecret() {

@@ -142,6 +142,9 @@ func (w *goWriter) sortedEntries(v reflect.Value, p *plan) []goEntry {
 }
 
 func (w *goWriter) structValue(v reflect.Value, p *plan) tree.Node {
+	if w.settings.MarksOnly && p.leftOut != "" {
+		return w.fail(ErrUnsupported, "the field "+p.leftOut+" of the Go type "+typeName(p.typ)+" has no key, so its marks would not count; tag it")
+	}
 	first, draft := len(w.list), w.DraftMap(len(p.fields))
 	entries := draft.Entries()[:0]
 	for i := range p.fields {
@@ -152,7 +155,7 @@ func (w *goWriter) structValue(v reflect.Value, p *plan) tree.Node {
 		}
 		before := len(w.list)
 		n, present := w.field(value, f)
-		if f.required && len(w.list) == before && n.Data().Tag() == tree.Null {
+		if f.required && !w.settings.IgnoreRequired && len(w.list) == before && n.Data().Tag() == tree.Null {
 			w.add(ErrMissing, "the field "+f.name+" is required, but is absent or null")
 		}
 		if (present || w.settings.Absent == settings.NullUnset && !p.isAssetUnion()) && w.spend(leastValueSize+len(f.key)) {

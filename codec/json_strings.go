@@ -19,6 +19,8 @@ import (
 // get the string itself, so a token such as 12345 stays text.
 func JSONStrings() Option { return func(s *settings.Settings) { s.JSONStrings = true } }
 
+const mostExactDigits = 15
+
 // readsJSON reports whether JSONStrings concerns the type.
 func (p *plan) readsJSON() bool {
 	switch p.unwrapped().read {
@@ -35,8 +37,8 @@ func (r *goReader) fromJSONString(n tree.Node, p *plan) (result tree.Node, ok bo
 	if !isText || !p.readsJSON() {
 		return n, true
 	}
-	// The digits of an integer are read directly, since a double would round a large one.
-	if target := p.unwrapped(); target.isInteger() && target.fitsInteger(text) {
+	// The digits of a long integer are read directly, since a double could round it.
+	if target := p.unwrapped(); target.isInteger() && (target.quoted || len(text) > mostExactDigits) && target.fitsInteger(text) {
 		return n, true
 	}
 	// encoding/json keeps numbers exact, but only protojson refuses repeated keys and bad text.
@@ -59,4 +61,18 @@ func (r *goReader) fromJSONString(n tree.Node, p *plan) (result tree.Node, ok bo
 		return n, false
 	}
 	return tree.WithData(n, parsed), true
+}
+
+// ExpandJSON is for [gotype.Type].
+func (p describedPlan) ExpandJSON(n tree.Node, s *settings.Settings) tree.Node {
+	r := goReader{settings: s}
+	n, _ = r.fromJSONString(n, p.plan) // What is not JSON stays, for decoding to report.
+	data := n.Data()
+	if !p.readsJSON() || data.Tag() != tree.List && data.Tag() != tree.Map {
+		return n
+	}
+	return tree.WithData(n, tree.MapChildren(data, func(i int, child tree.Node) tree.Node {
+		part, _ := p.Part(data.KeyAt(i))
+		return part.ExpandJSON(child, s)
+	}))
 }

@@ -81,14 +81,14 @@ func checkWrite(n tree.Node, bag bool, s *settings.Settings) error {
 		return err
 	}
 	path, _ := find(n, tree.HasSealed)
-	return &Error{path, ErrSealed, sealedDetail}
+	return &Error{Path: path, Err: ErrSealed, Detail: sealedDetail}
 }
 
 const sealedDetail = "the secret is still encrypted; open it with pvjson.Unseal"
 
 func malformedError(n tree.Node, flag tree.Flags) error {
 	path, found := find(n, flag)
-	return &Error{path, found.Reason().Cause, found.Reason().Detail}
+	return &Error{Path: path, Err: found.Reason().Cause, Detail: found.Reason().Detail}
 }
 
 // find follows a flag to the first sealed or malformed node that sets it. The

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -10,12 +11,15 @@ import (
 // programmer, who chose the type, and for a provider's users, who wrote the value and
 // have never heard of it.
 
-// misfit adds a fault in the wording that the call asks for.
+// misfit adds a fault in both wordings.
 func (r *goReader) misfit(cause error, forProgrammers, forUsers string) {
-	if r.settings.ForUsers {
-		r.add(cause, forUsers)
-	} else {
-		r.add(cause, forProgrammers)
+	r.addError(&Error{Err: cause, Detail: forProgrammers, forUsers: forUsers})
+}
+
+// wordForUsers makes the faults so far speak to a provider's users.
+func (r *goReader) wordForUsers() {
+	for i := range r.list {
+		r.list[i].detail = cmp.Or(r.list[i].forUsers, r.list[i].detail)
 	}
 }
 
@@ -26,9 +30,9 @@ func (r *goReader) mismatch(p *plan, found string) {
 
 // wrongKind is mismatch for a value of another kind.
 func (r *goReader) wrongKind(p *plan, found Kind) {
-	if found == KindString && p.readsJSON() && !r.settings.ForUsers {
-		r.add(ErrType, "found a string where the Go type "+typeName(p.typ)+
-			" is needed; if it is JSON text, as a provider's settings are, use the option JSONStrings")
+	if found == KindString && p.readsJSON() {
+		r.misfit(ErrType, "found a string where the Go type "+typeName(p.typ)+
+			" is needed; if it is JSON text, as a provider's settings are, use the option JSONStrings", "expected "+p.expected()+", found a string")
 		return
 	}
 	r.mismatch(p, found.withArticle())

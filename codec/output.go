@@ -52,6 +52,14 @@ const (
 
 func (h outputHead) holdsData() bool { return h.state >= outputKnown }
 
+// placeholder stands for the data of an output that holds some, where only its marks matter.
+func (h outputHead) placeholder() tree.Node {
+	if h.state == outputPartlyKnown {
+		return tree.NewUnknown()
+	}
+	return tree.NewBool(true)
+}
+
 // knownState is the state of an output that holds the T for n.
 func knownState(n tree.Node) outputState {
 	if n.Has(tree.HasUnknown) {
@@ -61,13 +69,18 @@ func knownState(n tree.Node) outputState {
 }
 
 // KnownOutput returns an Output that holds x, and has the marks of all its parts.
+//
+// It takes no options, and so cannot see the marks in one of Pulumi's own types, such as a
+// property.Value. An output that holds one is secret, in case that is. For its exact marks,
+// decode it instead: [ValueOf] and then [Value.Into], both with bridge.Types.
 func KnownOutput[T any](x T) Output[T] {
 	o := Output[T]{head: outputHead{state: outputKnown}, data: secret.New(x)}
 	if unadaptedPlans.of(reflect.TypeFor[T]()).mayHoldMarks() {
 		b := tree.NewBuilder(0)
 		defer b.Release()
-		n, _ := fromGo(b, x, settings.Of[Option](nil)) // A fault is for Encode to report.
-		o.head = outputHead{knownState(n), Value(tree.Wrap(tree.Node{}, n.AllMarks()))}
+		w := newGoWriter(b, settings.Of[Option](nil))
+		n := w.dynamic(x, 0) // A fault is for Encode to report.
+		o.head = outputHead{knownState(n), Value(tree.Wrap(tree.Node{}, n.AllMarks().Union(tree.Marks{Secret: w.metPulumiValue})))}
 	}
 	return o
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
@@ -38,6 +39,8 @@ type description struct {
 	// A struct's fields are sorted by key. extra collects the other keys.
 	fields []field
 	extra  *field
+	// leftOut names a field that has no key, though its type could hold marks.
+	leftOut string
 	// nillable: the type is a pointer, slice, map or interface.
 	nillable bool
 	// quoted: integers travel as strings.
@@ -214,6 +217,16 @@ func isOpaque(t reflect.Type) bool {
 		t.ConvertibleTo(reflect.TypeFor[asset.Asset]()) || t.ConvertibleTo(reflect.TypeFor[asset.Archive]())
 }
 
+// isPulumiValue reports whether t is one of the types of Pulumi's Go SDK that hold secrets. Only
+// an adapter can see into them.
+func isPulumiValue(t reflect.Type) bool {
+	switch strings.TrimPrefix(t.PkgPath(), "github.com/pulumi/pulumi/sdk/v3/go/") + "." + t.Name() {
+	case "property.Value", "property.Map", "property.Array", "common/resource.PropertyValue", "auto.OutputValue":
+		return true
+	}
+	return false
+}
+
 // maxHops bounds a chain of pointers, interfaces and marshalers that never
 // reaches a list or map, where the depth limit would end it.
 const maxHops = 100
@@ -262,7 +275,8 @@ func (p *plan) callsUnmarshalers() bool {
 
 func (p *plan) findTraits() {
 	p.holdsMarks = p.reaches(func(p *plan) bool {
-		return p.write >= shapeInterface && p.write != shapePointer || slices.ContainsFunc(p.fields, func(f field) bool { return f.secret })
+		return p.write >= shapeInterface && p.write != shapePointer || isPulumiValue(p.typ) ||
+			slices.ContainsFunc(p.fields, func(f field) bool { return f.secret })
 	})
 	p.holdsReplacing = p.reaches(func(p *plan) bool {
 		return p.extra != nil && p.extra.replaces || slices.ContainsFunc(p.fields, func(f field) bool { return f.replaces })

@@ -91,9 +91,9 @@ func (t *transformer) part(n tree.Node, at Path, inSecret bool) (result tree.Nod
 	case errors.Is(err, Omit):
 		return tree.Node{}, true
 	case err != nil && secret:
-		t.err = &Error{at, ErrWithheld, "the transform failed on a secret; its error is withheld"}
+		t.err = &Error{Path: at, Err: ErrWithheld, Detail: "the transform failed on a secret; its error is withheld"}
 	case err != nil:
-		t.err = &Error{at, err, err.Error()}
+		t.err = &Error{Path: at, Err: err, Detail: err.Error()}
 	case replacement.node().Same(given):
 	case inSecret:
 		return tree.Strip(tree.Wrap(replacement.node(), n.Marks()), tree.HasOpenSecret), false

@@ -95,6 +95,7 @@ func TestWhatAFileMayHold(t *testing.T) {
 		"config: {'a:b': [{secure: x}]}":    `{"a:b": [[secret]]}`,
 		"config: {'a:b': {secure: true}}":   `{"a:b": {"secure": true}}`,
 		"config: {a: {secure: x, also: y}}": `{"a": {"also": "y", "secure": "x"}}`,
+		"config: {a: [9007199254740993]}":   `{"a": ["9007199254740993"]}`,
 		"config: {a: &one [1], b: *one}":    `{"a": [1], "b": [1]}`,
 	} {
 		file, err := config.Parse([]byte(text), "")
@@ -120,7 +121,6 @@ func TestBadFiles(t *testing.T) {
 		{"config: [CANARY]", codec.ErrType, "config: it is not a map"},
 		{"encryptionsalt: [CANARY]", codec.ErrType, "encryptionsalt: it is not a string"},
 		{"config: {a: .nan}", codec.ErrNumber, "a: a setting cannot be NaN"},
-		{"config: {a: [9007199254740993]}", codec.ErrNumber, "a[0]: a double cannot hold"},
 		{"config: {a: 1, 'p:config:a': 2}", codec.ErrMalformed, `["p:a"]: the setting is given twice`},
 	} {
 		_, err := config.Parse([]byte(bad.text), "p")

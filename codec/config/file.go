@@ -17,7 +17,8 @@ import (
 type File struct {
 	// Config maps each key to its setting. Every secure value, at any depth, is a
 	// sealed secret that pvjson.Unseal opens. A setting that is a number or a bool is
-	// its text, as a program would receive it; inside a list or map it keeps its type.
+	// its text, as a program would receive it; inside a list or map it keeps its type, unless it
+	// is an integer too large for a double.
 	Config codec.Value
 	// Salt is for passphrase.Unlock. It is empty unless the stack uses a passphrase.
 	Salt string
@@ -98,6 +99,10 @@ func withSealedSecrets(x any) any {
 	switch x := x.(type) {
 	case nil:
 		return nil
+	case int, int64, uint64:
+		if _, err := codec.ValueOf(x); err != nil {
+			return fmt.Sprint(x)
+		}
 	case time.Time:
 		return x.String() // The engine hands a YAML timestamp on in Go's own format.
 	case []any:

@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"strings"
@@ -29,21 +30,23 @@ type Failure struct {
 // null. A nested struct's defaults also fill the gaps in a map that the program gave.
 //
 // The checked inputs are news with those defaults, and with each field that is a
-// secret.Value, or is tagged secret, marked so. All else stays as it came. With codec.RefuseExtraKeys an unfamiliar
+// secret.Value, or is tagged secret, marked so. With codec.JSONStrings, JSON text becomes the
+// value that it spells. All else stays as it came. With codec.RefuseExtraKeys an unfamiliar
 // input is a failure, unless it is one of Pulumi's own, whose names start with __.
 //
 // The error is for what the program's author cannot mend, such as a bad struct tag.
 func Check[T any](news *structpb.Struct, defaults T, opts ...codec.Option) (checked *structpb.Struct, failures []Failure, err error) {
-	given, err := codec.Decode[codec.Value](news, opts...)
+	given, err := decodeBag[T](news, opts)
 	if err != nil {
 		return nil, failuresOf(err), nil
 	}
-	standard, err := codec.ValueOf(defaults, with(opts, func(s *settings.Settings) { s.Absent = settings.OmitZero })...)
-	if err != nil {
+	whole, wholeErr := codec.ValueOf(defaults, with(opts, ignoreRequired)...)
+	nonZero, err := codec.ValueOf(defaults, with(opts, func(s *settings.Settings) { s.Absent = settings.OmitZero })...)
+	if err := cmp.Or(wholeErr, err); err != nil {
 		return nil, nil, err
 	}
 	typ := typeOf[T](opts)
-	inputs := withDefaults(tree.Node(given), tree.Node(standard), typ)
+	inputs := withDefaults(tree.Node(given), tree.Node(nonZero), tree.Node(whole), typ)
 	forUsers := with(opts, asPlain(func(tree.Node) {}), func(s *settings.Settings) { s.ForUsers = true })
 	err = codec.Value(withoutInternalKeys(inputs, typ)).Into(new(T), forUsers...)
 	switch {
@@ -54,6 +57,18 @@ func Check[T any](news *structpb.Struct, defaults T, opts ...codec.Option) (chec
 	}
 	checked, err = codec.Encode(codec.Value(withTaggedSecrets(inputs, typ)), opts...)
 	return checked, failures, err
+}
+
+func ignoreRequired(s *settings.Settings) { s.IgnoreRequired = true }
+
+// decodeBag reads the inputs for a T. With codec.JSONStrings it reads their JSON text too, so that
+// what stands in that text is treated like everything else.
+func decodeBag[T any](inputs *structpb.Struct, opts []codec.Option) (codec.Value, error) {
+	bag, err := codec.Decode[codec.Value](inputs, opts...)
+	if s := settings.Of(opts); err == nil && s.JSONStrings {
+		bag = codec.Value(typeOf[T](opts).ExpandJSON(tree.Node(bag), s))
+	}
+	return bag, err
 }
 
 func typeOf[T any](opts []codec.Option) gotype.Type {
@@ -71,10 +86,12 @@ func failuresOf(err error) (failures []Failure) {
 	return failures
 }
 
-func withDefaults(given, defaults tree.Node, typ gotype.Type) tree.Node {
+// withDefaults takes the defaults twice: without their zero fields, which says where there is a
+// default, and whole, which is what an absent input gets.
+func withDefaults(given, defaults, whole tree.Node, typ gotype.Type) tree.Node {
 	data := given.Data()
 	if data.Tag() == tree.Null {
-		return tree.Wrap(defaults, given.Marks())
+		return tree.Wrap(whole, given.Marks())
 	}
 	if !typ.IsStruct() || data.Tag() != tree.Map || defaults.Data().Tag() != tree.Map {
 		return given
@@ -88,7 +105,8 @@ func withDefaults(given, defaults tree.Node, typ gotype.Type) tree.Node {
 	for _, e := range defaults.Data().Entries() {
 		value, _ := data.Field(e.Key())
 		part, _ := typ.Part(e.Key())
-		entries = append(entries, tree.NewEntry(e.Key(), withDefaults(value, tree.Wrap(e.Value, defaults.Marks()), part)))
+		standard, _ := whole.Data().Field(e.Key())
+		entries = append(entries, tree.NewEntry(e.Key(), withDefaults(value, e.Value, tree.Wrap(standard, whole.Marks()), part)))
 	}
 	return tree.WithData(given, tree.NewMap(entries...))
 }
@@ -99,7 +117,7 @@ func withTaggedSecrets(n tree.Node, typ gotype.Type) tree.Node {
 		return n
 	}
 	return tree.WithData(n, tree.MapChildren(data, func(i int, child tree.Node) tree.Node {
-		part, _ := typ.Part(keyAt(data, i))
+		part, _ := typ.Part(data.KeyAt(i))
 		if part.Secret && child.Tag() != tree.Null {
 			return tree.Wrap(child, tree.Marks{Secret: true})
 		}
@@ -107,19 +125,11 @@ func withTaggedSecrets(n tree.Node, typ gotype.Type) tree.Node {
 	}))
 }
 
-// keyAt returns the key of a map's i-th entry, and nothing for a list.
-func keyAt(container tree.Node, i int) string {
-	if container.Tag() == tree.List {
-		return ""
-	}
-	return container.Entries()[i].Key()
-}
-
 // withoutInternalKeys takes Pulumi's own bookkeeping, such as __defaults, out of a bag,
 // unless a struct asks for it.
 func withoutInternalKeys(bag tree.Node, typ gotype.Type) tree.Node {
 	return tree.Rebuild(bag, func(i int, value tree.Node) (tree.Node, bool) {
-		key := keyAt(bag, i)
+		key := bag.KeyAt(i)
 		_, hasPlace := typ.Part(key)
 		return value, strings.HasPrefix(key, "__") && (!hasPlace || !typ.IsStruct())
 	})

@@ -41,17 +41,17 @@ const (
 //
 //   - Null is the same as absent, and keys for which a struct has no field are not compared.
 //   - A new value that is unknown has changed.
-//   - A change inside a secret is reported at the secret's own path.
+//   - A change inside a secret, or a field tagged so, is reported at the secret's own path.
 //   - A change of secrecy alone is an update, so that state gets the mark, and never a
 //     replacement. A change of dependencies is none.
 //   - Assets and archives with the same hash are the same, though the engine sends the old
 //     one without its contents. References are the same if their URN and ID are.
 func Diff[T any](olds, news *structpb.Struct, ignoreChanges []string, opts ...codec.Option) (Changes, error) {
-	before, err := codec.Decode[codec.Value](olds, opts...)
+	before, err := decodeBag[T](olds, opts)
 	if err != nil {
 		return Changes{}, fmt.Errorf("the old inputs: %w", err)
 	}
-	after, err := codec.Decode[codec.Value](news, opts...)
+	after, err := decodeBag[T](news, opts)
 	if err != nil {
 		return Changes{}, fmt.Errorf("the new inputs: %w", err)
 	}
@@ -134,7 +134,7 @@ func (d *differ) compare(before, after tree.Node, at place) need {
 	}
 	inner := at
 	inner.oldSecret, inner.newSecret = at.oldSecret || before.IsSecret(), at.newSecret || after.IsSecret()
-	inner.quiet = at.quiet || inner.oldSecret || inner.newSecret || x.Tag() != y.Tag()
+	inner.quiet = at.quiet || at.Secret || inner.oldSecret || inner.newSecret || x.Tag() != y.Tag()
 	var needed need
 	switch {
 	case isContainer(x) && x.Tag() == y.Tag():
@@ -147,7 +147,7 @@ func (d *differ) compare(before, after tree.Node, at place) need {
 			needed = max(needed, at.needForChange())
 		}
 	case !sameLeaf(x, y):
-		// What an unknown or JSON text holds cannot be seen, so it may be such a field.
+		// What an unknown or a value of another kind holds cannot be seen, so it may be such a field.
 		if needed = at.needForChange(); at.HoldsReplacing() {
 			needed = needsReplacement
 		}
@@ -188,7 +188,7 @@ func stepAt(container tree.Node, i int) codec.Step {
 	if container.Tag() == tree.List {
 		return codec.Step{Kind: codec.StepIndex, Index: i}
 	}
-	return codec.Step{Key: keyAt(container, i)}
+	return codec.Step{Key: container.KeyAt(i)}
 }
 
 // compareChildren takes two lists or two maps, of which one may be null.

@@ -15,7 +15,7 @@ import (
 // A field that is an Output, a Value or a secret.Value keeps what it can hold.
 func DecodePlain[T any](inputs *structpb.Struct, opts ...codec.Option) (T, Marks, error) {
 	var plain T
-	bag, err := codec.Decode[codec.Value](inputs, opts...)
+	bag, err := decodeBag[T](inputs, opts)
 	if err != nil {
 		return plain, Marks{}, err
 	}
@@ -64,12 +64,16 @@ func (m Marks) HasUnknown() bool { return m.inputs.ContainsUnknown() }
 
 // Encode is [Encode] for outputs that were made from plain inputs. Each output gets the
 // marks of the input at its own path, and is unknown if that was. Where an output has
-// another shape than its input, or is a list of another length, that goes for all of it.
+// another shape than its input, or is a list of another length, that goes for all of it. A
+// list whose secret items have changed, or perhaps moved, is secret as a whole.
 //
 // Marks follow paths, not data. An output under another key that is made from a secret
 // needs the tag option secret. In a preview, leave out the outputs that cannot be known
 // yet: programs take a missing output for unknown.
 func (m Marks) Encode(outputs any, peer Features, opts ...codec.Option) (*structpb.Struct, error) {
+	if m.HasUnknown() {
+		opts = with(opts, ignoreRequired)
+	}
 	v, err := bagOf(outputs, opts)
 	if err != nil {
 		return nil, err
@@ -82,6 +86,7 @@ func (m Marks) Encode(outputs any, peer Features, opts ...codec.Option) (*struct
 		}
 		v = codec.Value(withUnknowns(tree.Node(m.inputs), tree.Node(v), tree.Node(places)))
 	}
+	v = codec.Value(concealMovedItems(tree.Node(m.inputs), tree.Node(v)))
 	_, marks := m.inputs.RevealMarks()
 	return Encode(marks.Apply(v), peer, opts...)
 }
@@ -110,4 +115,39 @@ func withUnknowns(input, output, places tree.Node) tree.Node {
 		return tree.WithData(output, tree.NewMap(entries...))
 	}
 	return tree.Wrap(tree.NewUnknown(), output.AllMarks())
+}
+
+// concealMovedItems makes each list secret that does not have the input's secrets in their
+// old places. Services often return a list in another order.
+func concealMovedItems(input, output tree.Node) tree.Node {
+	from, to := input.Data(), output.Data()
+	switch {
+	case !input.Has(tree.HasSecret) || input.IsSecret() || from.Tag() != to.Tag():
+		return output
+	case to.Tag() == tree.List:
+		return tree.Wrap(output, tree.Marks{Secret: !secretsInPlace(input, output)})
+	}
+	return tree.WithData(output, tree.MapChildren(to, func(i int, child tree.Node) tree.Node {
+		given, _ := from.Field(to.KeyAt(i))
+		return concealMovedItems(given, child)
+	}))
+}
+
+func secretsInPlace(input, output tree.Node) bool {
+	if input.IsSecret() {
+		given, _ := codec.Value(input).RevealMarks()
+		returned, _ := codec.Value(output).RevealMarks()
+		return given.Equal(returned)
+	}
+	from, to := input.Data(), output.Data()
+	for i, given := range from.Children() {
+		returned, _ := to.Field(from.KeyAt(i))
+		if from.Tag() == tree.List && i < len(to.Items()) {
+			returned = to.Child(i)
+		}
+		if given.Has(tree.HasSecret) && !secretsInPlace(given, returned) {
+			return false
+		}
+	}
+	return true
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -292,4 +293,94 @@ func TestRegistrationInto(t *testing.T) {
 	require.NoError(t, r.Into(&all, codec.DropDependencies()))
 	assert.Equal(t, map[string]int{"port": 1, "other": 2}, all)
 	require.ErrorIs(t, r.Into(nil), codec.ErrUnsupported)
+}
+
+func TestSettingsInJSONText(t *testing.T) {
+	type auth struct {
+		User   string `pulumi:"user"`
+		Region string `pulumi:"region"        provider:"replaceOnChanges"`
+		Pass   string `pulumi:"pass,optional" provider:"secret"`
+	}
+	type settings struct {
+		Auth    auth `pulumi:"auth"`
+		Retries int  `pulumi:"retries,optional" provider:"replaceOnChanges"`
+	}
+	asText := func(short string) string { return strconv.Quote(wiretest.JSON(short)) }
+	checked, failures, err := sdk.Check(bag(t, `{"auth":`+asText(`{"user":"u","pass":"pw"}`)+`,"retries":"3"}`), settings{Auth: auth{Region: "r"}}, codec.JSONStrings())
+	require.NoError(t, err)
+	assert.Empty(t, failures)
+	assertBag(t, `{"auth":{"user":"u","region":"r","pass":S("pw")S},"retries":3}`, checked)
+
+	changes, err := sdk.Diff[settings](bag(t, `{"auth":`+asText(`{"user":"a","region":"r"}`)+`,"retries":"3"}`),
+		bag(t, `{"auth":`+asText(`{"region":"r","user":"b"}`)+`,"retries":3}`), nil, codec.JSONStrings())
+	require.NoError(t, err)
+	assert.Equal(t, map[string]sdk.ChangeKind{"auth.user": sdk.Update}, changes.Detailed)
+
+	plain, marks, err := sdk.DecodePlain[settings](bag(t, `{"auth":`+asText(`{"user":S("u")S,"region":@unknown}`)+`}`), codec.JSONStrings())
+	require.NoError(t, err)
+	outputs, err := marks.Encode(plain, everything)
+	require.NoError(t, err)
+	assertBag(t, `{"auth":{"user":S("u")S,"region":@unknown,"pass":S("")S},"retries":0}`, outputs)
+}
+
+func TestAListThatComesBackInAnotherOrderIsSecretAsAWhole(t *testing.T) {
+	_, marks, err := sdk.DecodePlain[map[string]any](bag(t, `{"a":[{"k":S("x")S},{"k":"y"}]}`))
+	require.NoError(t, err)
+	for returned, want := range map[string]string{
+		`[{"k":"x","id":1},{"k":"z"}]`: `[{"k":S("x")S,"id":1},{"k":"z"}]`,
+		`[{"k":"y"},{"k":"x"}]`:        `S([{"k":"y"},{"k":"x"}])S`,
+		`[{},{"k":"x"}]`:               `S([{},{"k":"x"}])S`,
+	} {
+		outputs, err := marks.Encode(wiretest.Value(t, `{"a":`+returned+`}`), everything)
+		require.NoError(t, err)
+		assertBag(t, `{"a":`+want+`}`, outputs)
+	}
+}
+
+func TestRequiredFieldsAndWholeDefaults(t *testing.T) {
+	type gate struct {
+		Port int  `pulumi:"port"`
+		Deny bool `pulumi:"deny"`
+	}
+	type args struct {
+		Zones []string       `pulumi:"zones,required"`
+		Gates []gate         `pulumi:"gates"`
+		Keys  map[string]int `pulumi:"keys" provider:"secret"`
+	}
+	checked, failures, err := sdk.Check(bag(t, `{"zones":@unknown}`), args{Gates: []gate{{Port: 80}}})
+	require.NoError(t, err)
+	assert.Empty(t, failures)
+	const want = `{"zones":@unknown,"gates":[{"port":80,"deny":false}]}`
+	assertBag(t, want, checked)
+
+	plain, marks, err := sdk.DecodePlain[args](checked)
+	require.NoError(t, err)
+	outputs, err := marks.Encode(plain, everything)
+	require.NoError(t, err)
+	assertBag(t, want, outputs)
+
+	changes, err := sdk.Diff[args](bag(t, `{"keys":{"CANARY":1}}`), bag(t, `{"keys":{}}`), nil)
+	require.NoError(t, err)
+	assert.Equal(t, map[string]sdk.ChangeKind{"keys": sdk.Update}, changes.Detailed)
+}
+
+func TestAnUnmarshalersFaultsAreWordedForUsersToo(t *testing.T) {
+	_, failures, err := sdk.Check(bag(t, `{"a":[1,"x"]}`), map[string]pair(nil))
+	require.NoError(t, err)
+	assert.Equal(t, []sdk.Failure{{"a[1]", "expected a whole number, found a string"}}, failures)
+}
+
+func TestApplyCountsEveryInput(t *testing.T) {
+	type untagged struct{ N []int }
+	type inputs struct {
+		A codec.Output[untagged] `pulumi:"a"`
+		B codec.Output[string]
+	}
+	_, err := sdk.Apply(inputs{B: codec.KnownOutput("CANARY").WithSecret()}, func(inputs) (int, error) { return 1, nil })
+	wiretest.Fails(t, err, codec.ErrUnsupported, "")
+
+	// An Output may hold any type at all.
+	got, err := sdk.Apply([]any{codec.KnownOutput(untagged{}).WithSecret()}, func([]any) (int, error) { return 1, nil })
+	require.NoError(t, err)
+	wiretest.Encodes(t, `S(1)S`, got)
 }

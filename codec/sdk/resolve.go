@@ -39,6 +39,10 @@ type Registration struct {
 // Before the engine has answered, a Registration with Preview set and no Outputs
 // gives the pending outputs.
 func (r Registration) Resolve(declared ...string) (codec.Value, error) {
+	return r.settle(slices.DeleteFunc(slices.Clone(declared), isReserved))
+}
+
+func (r Registration) settle(declared []string) (codec.Value, error) {
 	for _, bag := range []codec.Value{r.Inputs, r.Outputs} {
 		if err := checkBag(bag); err != nil && tree.Node(bag).Tag() != tree.Null {
 			return codec.Value{}, err
@@ -46,15 +50,13 @@ func (r Registration) Resolve(declared ...string) (codec.Value, error) {
 	}
 	resolved := map[string]codec.Value{}
 	for _, name := range declared {
-		if !isReserved(name) {
-			resolved[name] = r.resolve(name)
-		}
+		resolved[name] = r.resolve(name)
 	}
 	return codec.ValueOf(resolved, codec.MaxDepth(max(tree.Node(r.Outputs).Height(), tree.Node(r.Inputs).Height())+3))
 }
 
 // Into decodes the outputs into what ptr points to, settled as by [Registration.Resolve].
-// They are those that came back and those that a struct has fields for.
+// They are those that came back and those that a struct has fields for, id and urn included.
 func (r Registration) Into(ptr any, opts ...codec.Option) error {
 	var declared []string
 	if ptr != nil {
@@ -63,7 +65,7 @@ func (r Registration) Into(ptr any, opts ...codec.Option) error {
 	for name := range r.Outputs.Entries() {
 		declared = append(declared, name)
 	}
-	outputs, err := r.Resolve(declared...)
+	outputs, err := r.settle(declared)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/pvwire/pvwire/internal/settings"
+	"github.com/pvwire/pvwire/internal/tree"
 )
 
 // Type is a Go type, seen through pointers, secrets and outputs.
@@ -19,6 +20,8 @@ type Type interface {
 	Keys() []string
 	// HoldsReplacing reports whether any field in the type is tagged replaceOnChanges.
 	HoldsReplacing() bool
+	// ExpandJSON replaces each string that codec.JSONStrings would read by the value that it spells.
+	ExpandJSON(n tree.Node, s *settings.Settings) tree.Node
 	// Err says why the type, or one in it, cannot be used, as when a tag is bad.
 	Err() error
 }

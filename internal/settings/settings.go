@@ -41,6 +41,11 @@ type Settings struct {
 	OnUnknown func(zeroed tree.Node)
 	// Absent says what becomes of a struct's fields that have no value.
 	Absent Absence
+	// IgnoreRequired writes a struct even if a required field is nil.
+	IgnoreRequired bool
+	// MarksOnly is for a caller that wants all the marks of a Go value, and not its data. A field
+	// with no key is then an error.
+	MarksOnly bool
 	// ForUsers words faults for a provider's users, without Go's types.
 	ForUsers bool
 	// OnLoss receives a *codec.Error.

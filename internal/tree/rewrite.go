@@ -29,6 +29,14 @@ func (n Node) Child(i int) Node {
 	return n.Entries()[i].Value
 }
 
+// KeyAt returns the key of the i-th entry of a map, and nothing for a list.
+func (n Node) KeyAt(i int) string {
+	if n.Tag() == List {
+		return ""
+	}
+	return n.Entries()[i].Key()
+}
+
 // Rebuild returns a container like n with what f makes of each item or field.
 // Where f says to omit one, a map loses the entry and a list gets a null, so
 // that indexes never shift. If nothing changes the result is n itself.

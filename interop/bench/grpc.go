@@ -107,8 +107,10 @@ func (p *peer) monitorCall(v codec.Value) side[monitor.Resource] {
 			return p.monitor.RegisterResource(context.Background(), monitor.Remote, "a:b:C", "echo", v, monitor.Options{})
 		},
 		func(r monitor.Resource) (outputs codec.Value, err error) {
-			err = r.Into(&outputs)
-			return outputs, err
+			if err := r.Into(&outputs); err != nil {
+				return outputs, err
+			}
+			return outputs.Delete(codec.Path{}.Key("urn"))
 		},
 	}
 }

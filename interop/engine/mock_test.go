@@ -90,11 +90,11 @@ func mockDatabase(_ context.Context, r monitortest.Resource) (string, any, error
 	return id, map[string]any{"host": address.Host, "url": secret.New(address.String())}, err
 }
 
-func mockFunctions(_ context.Context, token string, args codec.Value) (any, error) {
-	if token == "demo:index:getSettings" {
+func mockFunctions(_ context.Context, call monitortest.Call) (any, error) {
+	if call.Token == "demo:index:getSettings" {
 		return map[string]any{"domain": "example", "retries": 3, "debug": true, "account": "12345", "logins": secret.New(map[string]string{"ann": "CANARY-login"})}, nil
 	}
-	given, _ := args.Reveal().Field("text")
+	given, _ := call.Args.Reveal().Field("text")
 	text, _ := given.AsString()
 	return map[string]string{"digest": fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}, nil
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/pulumi/monitor/monitortest"
 	"github.com/pvwire/pvwire/resourceref"
@@ -25,7 +24,7 @@ func runProgram(t *testing.T, preview bool) *monitortest.Monitor {
 		NewResource: func(_ context.Context, r monitortest.Resource) (string, any, error) {
 			return "", map[string]string{"host": r.Name + ".example", "token": "t", "password": "stored"}, nil
 		},
-		Call: func(context.Context, string, codec.Value) (any, error) {
+		Call: func(context.Context, monitortest.Call) (any, error) {
 			return map[string]string{"name": "north"}, nil
 		},
 	})

@@ -16,6 +16,7 @@ import (
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/pvjson"
+	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/pulumi/bridge"
 	"github.com/pvwire/pvwire/secret"
@@ -210,4 +211,31 @@ func TestTheProviderFrameworksUnionOfAssetAndArchive(t *testing.T) {
 	assert.Equal(t, "p", got[1].Archive.Path)
 	wiretest.Fails(t, refusal([]union{{got[0].Asset, got[1].Archive}}), codec.ErrMalformed, "[0]")
 	refuses[union](t, `"x"`, codec.ErrType, "")
+}
+
+func TestAnOutputBuiltFromPulumisTypesIsSecret(t *testing.T) {
+	hidden := property.New("CANARY").WithSecret(true)
+	assert.Equal(t, "[secret]", codec.KnownOutput(hidden).String())
+	assert.True(t, codec.KnownOutput[any](resource.PropertyMap{"a": resource.ToResourcePropertyValue(hidden)}).IsSecret())
+	assert.False(t, codec.KnownOutput(pulumi.NewStringAsset("x")).IsSecret())
+
+	result, err := sdk.Apply(0, func(int) (property.Value, error) { return hidden.WithDependencies([]resource.URN{"u"}), nil }, bridge.Types())
+	require.NoError(t, err)
+	assert.EqualValues(t, "u", result.Dependencies()[0])
+}
+
+func TestAnEmbeddedValueIsNotDropped(t *testing.T) {
+	type withMap struct {
+		property.Map
+		Name string `pulumi:"name"`
+	}
+	type withSecret struct {
+		*secret.Value[string]
+		Name string `pulumi:"name"`
+	}
+	for _, x := range []any{withMap{}, withSecret{}} {
+		_, err := codec.ValueOf(x)
+		require.ErrorContains(t, err, "give it a tag")
+		require.ErrorIs(t, refusal(x), codec.ErrUnsupported)
+	}
 }

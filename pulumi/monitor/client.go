@@ -99,7 +99,7 @@ func Connect[R Request](ctx context.Context, request R, opts ...codec.Option) (*
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the stack's config: %w", err), conn.Close())
 	}
-	return &Client{conn: conn, opts: slices.Clip(slices.Clone(opts)), deployment: Deployment{
+	return &Client{conn: conn, opts: slices.Clone(opts), deployment: Deployment{
 		Organization: cmp.Or(request.GetOrganization(), info.GetOrganization()), Project: request.GetProject(), Stack: request.GetStack(),
 		Preview: request.GetDryRun(), Config: settings, Features: features,
 	}}, nil

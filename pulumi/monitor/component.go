@@ -111,7 +111,7 @@ func writeResult[List any](c *Client, result any, peer sdk.Features, newList fun
 	if c.deployment.Features.Has(sdk.ByteStrings) {
 		peer = peer.With(sdk.ByteStrings)
 	}
-	bag, dependencies, err := sdk.SplitDependencies(orEmpty(result), peer, c.opts...)
+	bag, dependencies, err := c.split(result, peer)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -37,7 +37,7 @@ func (c *Client) invoke(ctx context.Context, token string, args, result any, o O
 	if err != nil {
 		return err
 	}
-	bag, lists, err := sdk.SplitDependencies(orEmpty(args), c.deployment.Features.Without(sdk.OutputValues), c.opts...)
+	bag, lists, err := c.split(args, c.deployment.Features.Without(sdk.OutputValues))
 	if err != nil {
 		return err
 	}
@@ -117,14 +117,14 @@ func (c *Client) call(ctx context.Context, token string, self resourceref.Ref, a
 	if request.Provider, err = providerText(o.Provider); err != nil {
 		return err
 	}
-	given, err := codec.ValueOf(orEmpty(args), c.opts...)
+	given, err := c.bagOf(args)
 	if err == nil && self.URN != "" {
 		given, err = withSelf(given, self)
 	}
 	if err != nil {
 		return err
 	}
-	bag, lists, err := sdk.SplitDependencies(given, c.deployment.Features, append(c.opts, sdk.ExcludeReferences())...)
+	bag, lists, err := c.split(given, c.deployment.Features, sdk.ExcludeReferences())
 	if err != nil {
 		return err
 	}

@@ -151,6 +151,8 @@ func TestNoOptionIsDropped(t *testing.T) {
 	require.ErrorIs(t, s.Call(t.Context(), "a:b:f", resourceref.Ref{}, nil, nil, monitor.Options{DependsOn: urns{"u"}}), monitor.ErrOption)
 	_, err := s.StackReference(t.Context(), "n", "s", monitor.Options{Import: "i"})
 	require.ErrorIs(t, err, monitor.ErrOption)
+	_, err = s.RegisterResource(t.Context(), monitor.Custom, "pulumi:providers:a", "p", nil, monitor.Options{Provider: resourceref.Ref{URN: "u"}})
+	require.ErrorIs(t, err, monitor.ErrOption)
 	wiretest.Fails(t, s.refusal(monitor.Custom, bag{"a": secret.New("CANARY")}, monitor.Options{}), codec.ErrSecret, "a")
 	assert.Empty(t, s.mock.Resources())
 
@@ -161,12 +163,12 @@ func TestNoOptionIsDropped(t *testing.T) {
 
 func TestInvoke(t *testing.T) {
 	calls := 0
-	s := start(t, monitortest.Mocks{Preview: true, Call: func(_ context.Context, _ string, args codec.Value) (any, error) {
+	s := start(t, monitortest.Mocks{Preview: true, Call: func(_ context.Context, call monitortest.Call) (any, error) {
 		calls++
 		var given struct {
 			Name string `pulumi:"name,secret"`
 		}
-		return bag{"host": "h"}, args.Into(&given)
+		return bag{"host": "h"}, call.Args.Into(&given)
 	}})
 	pending, outputs := s.register(monitor.Custom, thing, "pending", bag{"name": "n"}, monitor.Options{})
 	read, err := s.ReadResource(t.Context(), thing, "read", codec.KnownOutput("i"), nil, monitor.Options{})
@@ -266,4 +268,34 @@ func TestConcurrentRegistrations(t *testing.T) {
 	}
 	done.Wait()
 	assert.Len(t, s.mock.Resources(), count+1)
+}
+
+func TestIDAndURNAreOutputs(t *testing.T) {
+	s := start(t, monitortest.Mocks{})
+	for kind, id := range map[monitor.Kind]string{monitor.Custom: "0-id", monitor.Remote: "own"} {
+		var inputs bag
+		if kind == monitor.Remote {
+			inputs = bag{"id": "own"}
+		}
+		r, _ := s.register(kind, thing, fmt.Sprint(kind), inputs, monitor.Options{})
+		var outputs map[string]codec.Output[string]
+		require.NoError(t, r.Into(&outputs))
+		assert.Equal(t, id+" "+string(r.URN), outputs["id"].String()+" "+outputs["urn"].String())
+	}
+}
+
+func TestATransformSeesInheritedOptions(t *testing.T) {
+	s := start(t, monitortest.Mocks{Call: func(context.Context, monitortest.Call) (any, error) {
+		return nil, errors.Join(errors.New("boom"), &codec.Error{Detail: "bad"})
+	}})
+	group, _ := s.register(monitor.Component, "my:Group", "group", nil, monitor.Options{Protect: new(true)})
+	var seen *bool
+	require.NoError(t, s.RegisterStackTransform(t.Context(), func(_ context.Context, r *monitor.Draft) error {
+		seen = r.Options.Protect
+		return nil
+	}))
+	_, outputs := s.register(monitor.Remote, "a:b:Remote", "remote", nil, monitor.Options{Parent: group.URN, AdditionalSecretOutputs: []string{"host"}})
+	assert.Equal(t, new(true), seen)
+	assert.False(t, outputs.Host.IsSecret())
+	require.ErrorContains(t, s.Invoke(t.Context(), "a:b:f", nil, nil, monitor.Options{}), "boom")
 }

@@ -56,7 +56,7 @@ func (c *Client) reading(typ resourceref.Type, name string, id codec.Output[stri
 	case idText == "":
 		return nil, codec.Value{}, &codec.Error{Err: codec.ErrMissing, Detail: "the ID is empty"}
 	}
-	bag, lists, err := sdk.SplitDependencies(orEmpty(known), c.deployment.Features.Without(sdk.OutputValues), c.opts...)
+	bag, lists, err := c.split(known, c.deployment.Features.Without(sdk.OutputValues))
 	if err != nil {
 		return nil, bag, err
 	}

@@ -51,6 +51,9 @@ func (c *Client) RunStack(ctx context.Context, program func(ctx context.Context,
 // With [ErrResourceFailed] the resource is valid too, and its outputs are unknown.
 func (c *Client) RegisterResource(ctx context.Context, kind Kind, typ resourceref.Type, name string, inputs any, o Options) (Resource, error) {
 	doing := fmt.Sprintf("registering the %s %q", typ, name)
+	if _, isProvider := typ.ProviderPackage(); isProvider && o.Provider != (resourceref.Ref{}) {
+		return Resource{}, fmt.Errorf("%s: %w: Provider does not apply to a provider", doing, ErrOption)
+	}
 	o = c.resources.inherit(o, typ.Package())
 	request, bag, err := c.registration(kind, typ, name, inputs, o)
 	if err != nil {
@@ -76,18 +79,18 @@ func (c *Client) RegisterResource(ctx context.Context, kind Kind, typ resourcere
 }
 
 func (c *Client) registration(kind Kind, typ resourceref.Type, name string, inputs any, o Options) (*pulumirpc.RegisterResourceRequest, codec.Value, error) {
-	peer, opts := c.deployment.Features.Without(sdk.OutputValues), c.opts
+	peer, references := c.deployment.Features.Without(sdk.OutputValues), codec.Option(nil)
 	if kind == Remote {
-		peer, opts = c.deployment.Features, append(opts, sdk.ExcludeReferences())
+		peer, references = c.deployment.Features, sdk.ExcludeReferences()
 	}
-	bag, lists, err := sdk.SplitDependencies(orEmpty(inputs), peer, opts...)
+	bag, lists, err := c.split(inputs, peer, references)
 	if err != nil {
 		return nil, bag, err
 	}
 	if err := c.checkSupport(o); err != nil {
 		return nil, bag, err
 	}
-	if o.ReplacementTrigger, err = sdk.Downgrade(o.ReplacementTrigger, c.deployment.Features, opts...); err != nil {
+	if o.ReplacementTrigger, err = sdk.Downgrade(o.ReplacementTrigger, c.deployment.Features, c.opts...); err != nil {
 		return nil, bag, fmt.Errorf("the replacement trigger: %w", err)
 	}
 	m, err := o.message()
@@ -105,7 +108,7 @@ func (c *Client) registration(kind Kind, typ resourceref.Type, name string, inpu
 		ImportId: m.GetImport(), CustomTimeouts: m.GetCustomTimeouts(), DeletedWith: m.GetDeletedWith(), ReplaceWith: m.GetReplaceWith(),
 		ReplacementTrigger: m.GetReplacementTrigger(), AliasSpecs: c.supports(aliasSpecs),
 	}
-	if _, isProvider := typ.ProviderPackage(); kind != Component && !isProvider {
+	if kind != Component {
 		request.Provider = m.GetProvider()
 	}
 	if kind != Custom {
@@ -126,11 +129,22 @@ func (c *Client) registration(kind Kind, typ resourceref.Type, name string, inpu
 	return request, bag, nil
 }
 
-func orEmpty(bag any) any {
-	if bag == nil {
-		return struct{}{}
+// bagOf returns a struct, a map or a Value as a Value, and any nil as an empty map.
+func (c *Client) bagOf(x any) (codec.Value, error) {
+	bag, err := codec.ValueOf(x, c.opts...)
+	if err == nil && bag.Kind() == codec.KindNull {
+		return codec.ValueOf(struct{}{})
 	}
-	return bag
+	return bag, err
+}
+
+// split returns a bag for a peer, and the dependencies of each property.
+func (c *Client) split(x any, peer sdk.Features, more ...codec.Option) (codec.Value, map[string][]string, error) {
+	bag, err := c.bagOf(x)
+	if err != nil {
+		return bag, nil, err
+	}
+	return sdk.SplitDependencies(bag, peer, slices.Concat(c.opts, more)...)
 }
 
 func allOf(lists map[string][]string) (all []resourceref.URN) {
@@ -171,7 +185,7 @@ func outcome(doing string, response settled) error {
 // RegisterResourceOutputs says that a component is complete, and saves its outputs: a
 // struct, a map, a Value or nil.
 func (c *Client) RegisterResourceOutputs(ctx context.Context, component resourceref.URN, outputs any) error {
-	bag, err := codec.ValueOf(orEmpty(outputs), c.opts...)
+	bag, err := c.bagOf(outputs)
 	if err == nil {
 		bag, err = sdk.Downgrade(bag, c.deployment.Features.Without(sdk.OutputValues), c.opts...)
 	}

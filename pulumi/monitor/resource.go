@@ -21,7 +21,22 @@ func (r Resource) MarshalProperty() (any, error) { return r.Ref, nil }
 // secret or unknown as a whole if any part is, so the fields should be codec.Outputs. An
 // output that the engine did not return is unknown in a preview; in an update it is the
 // input of that name, or else null.
-func (r Resource) Into(outputs any) error { return r.answer.Into(outputs, r.opts...) }
+//
+// As in Pulumi's SDKs, the outputs include urn, and for a custom resource id.
+func (r Resource) Into(outputs any) error {
+	all := map[string]any{"urn": r.URN}
+	if !r.IsComponent() {
+		all["id"] = r.IDOutput()
+	}
+	for name, output := range r.answer.Outputs.Entries() {
+		all[name] = output
+	}
+	var err error
+	if r.answer.Outputs, err = codec.ValueOf(all, r.opts...); err != nil {
+		return err
+	}
+	return r.answer.Into(outputs, r.opts...)
+}
 
 // IDOutput returns the ID with a dependency on this resource. It is unknown until the
 // resource exists, and null for a component.

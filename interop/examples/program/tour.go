@@ -27,7 +27,7 @@ func tour(ctx context.Context, c *monitor.Client) (any, error) {
 	if err := config.Into(c.Deployment().Config, c.Deployment().Project, &t.tourSettings); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context) error{t.transform, t.resources, t.component, t.functions, t.reads} {
+	for _, step := range []func(context.Context) error{t.transform, t.resources, t.component, t.functions, t.reads, t.waiting} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -44,6 +44,7 @@ type tourist struct {
 	*monitor.Client
 	tourSettings
 	main    database
+	cluster monitor.Resource
 	results map[string]any
 }
 
@@ -89,7 +90,7 @@ func (t *tourist) component(ctx context.Context) error {
 	}
 	var login codec.Value
 	err = errors.Join(cluster.Into(&state), t.Call(ctx, "demo:index:Cluster/login", cluster.Ref, map[string]any{"user": t.main.Zone.WithSecret()}, &login, monitor.Options{}))
-	t.results["cluster"], t.results["login"] = state, login
+	t.cluster, t.results["cluster"], t.results["login"] = cluster, state, login
 	return err
 }
 
@@ -119,5 +120,39 @@ func (t *tourist) reads(ctx context.Context) error {
 	}
 	upstream, err := t.StackReference(ctx, "upstream", t.Upstream, monitor.Options{})
 	t.results["upstream"] = upstream.Outputs()
+	return err
+}
+
+// waiting makes the calls that a first preview cannot answer, because they need the main
+// database to exist.
+func (t *tourist) waiting(ctx context.Context) error {
+	late, err := t.RegisterResource(ctx, monitor.Custom, "pulumi:providers:demo", "late", map[string]any{"domain": "example", "account": t.main.Host}, monitor.Options{})
+	if err != nil {
+		return err
+	}
+	args, under := databaseArgs{Password: t.Password, Port: t.Port}, monitor.Options{Provider: late.Ref}
+	if t.results["lateDatabase"], err = newDatabase(ctx, t.Client, "under-late", args, under); err != nil {
+		return err
+	}
+	cluster, err := t.RegisterResource(ctx, monitor.Remote, "demo:index:Cluster", "late-cluster", map[string]any{"password": t.Password, "port": t.Port}, under)
+	if err != nil {
+		return err
+	}
+	resources := map[string]monitor.Resource{"lateCluster": cluster}
+	for name, o := range map[string]monitor.Options{"lateRead": under, "readAfter": {DependsOn: []resourceref.URN{t.main.Ref.URN}}} {
+		if resources[name], err = t.ReadResource(ctx, databaseType, name, codec.KnownOutput("db-"+name), args, o); err != nil {
+			return err
+		}
+	}
+	for name, r := range resources {
+		var outputs database
+		if err := r.Into(&outputs); err != nil {
+			return err
+		}
+		t.results[name] = outputs
+	}
+	var after digestResult
+	err = t.Invoke(ctx, "demo:index:digest", map[string]any{"text": "t"}, &after, monitor.Options{DependsOn: []resourceref.URN{t.cluster.URN}})
+	t.results["digestAfter"] = after
 	return err
 }

@@ -23,21 +23,23 @@ func (s server) Invoke(ctx context.Context, request *pulumirpc.ResourceInvokeReq
 		return nil, err
 	}
 	response, peer := &pulumirpc.ResourceInvokeResponse{}, sdk.FromMessages(request)
-	isPending := func(urn resourceref.URN) bool {
-		r, found := s.find(urn)
-		return found && r.IDUnknown && idOnTheWire(r) == ""
+	provider, err := providerOf(request.GetProvider())
+	if err != nil {
+		return nil, err
 	}
 	var result codec.Value
 	switch {
 	case request.GetTok() == "pulumi:pulumi:getResource":
 		peer = peer.With(sdk.References)
 		result, err = s.getResource(args)
-	case slices.ContainsFunc(append(args.AllDependencies(), convert.All[resourceref.URN](request.GetDependsOn())...), isPending):
+	case s.waitsForCreation(append(args.AllDependencies(), convert.All[resourceref.URN](request.GetDependsOn())...)):
 		return &pulumirpc.ResourceInvokeResponse{Unknown: true}, nil
+	case s.isUnconfigured(provider):
+		result = emptyBag
 	default:
 		// The engine passes no unknown to a function, and takes none from it.
 		if args, err = sdk.Downgrade(args, Features().Without(sdk.Unknowns), sdk.DropUnknowns()); err == nil {
-			result, response.Failures, err = s.call(ctx, request.GetTok(), args)
+			result, response.Failures, err = s.call(ctx, Call{request.GetTok(), args, provider})
 		}
 		peer = peer.Without(sdk.Unknowns)
 	}
@@ -77,16 +79,16 @@ func (m *Monitor) getResource(args codec.Value) (codec.Value, error) {
 
 // call runs the mock function. As with a provider that does not track marks itself, every
 // property of the result gets the secrecy and the dependencies of the arguments.
-func (m *Monitor) call(ctx context.Context, token string, args codec.Value) (codec.Value, []*pulumirpc.CheckFailure, error) {
+func (m *Monitor) call(ctx context.Context, call Call) (codec.Value, []*pulumirpc.CheckFailure, error) {
 	if m.mocks.Call == nil {
-		return emptyBag, nil, fmt.Errorf("%s was called, and the mocks have no Call function", token)
+		return emptyBag, nil, fmt.Errorf("%s was called, and the mocks have no Call function", call.Token)
 	}
-	returned, err := m.mocks.Call(ctx, token, args)
+	returned, err := m.mocks.Call(ctx, call)
 	var failures []*pulumirpc.CheckFailure
 	for _, e := range codec.Errors(err) {
 		failures = append(failures, &pulumirpc.CheckFailure{Property: e.Path.String(), Reason: e.Detail})
 	}
-	if len(failures) > 0 {
+	if onlyFailures(err) {
 		return emptyBag, failures, nil
 	}
 	result, bagErr := bagOf(returned)
@@ -95,13 +97,29 @@ func (m *Monitor) call(ctx context.Context, token string, args codec.Value) (cod
 	}
 	properties := maps.Collect(result.Entries())
 	for key, property := range properties {
-		if args.ContainsSecret() && !result.ContainsSecret() {
+		if call.Args.ContainsSecret() && !result.ContainsSecret() {
 			property = property.WithSecret()
 		}
-		properties[key] = property.WithDependencies(args.AllDependencies()...)
+		properties[key] = property.WithDependencies(call.Args.AllDependencies()...)
 	}
 	result, err = codec.ValueOf(properties)
 	return result, nil, err
+}
+
+// onlyFailures reports whether err is nothing but refusals of arguments.
+func onlyFailures(err error) bool {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return !slices.ContainsFunc(joined.Unwrap(), func(one error) bool { return !onlyFailures(one) })
+	}
+	return len(codec.Errors(err)) > 0
+}
+
+// providerOf reads a request's provider, which is empty for the default one.
+func providerOf(text string) (resourceref.Ref, error) {
+	if text == "" {
+		return resourceref.Ref{}, nil
+	}
+	return resourceref.ParseProvider(text)
 }
 
 func (s server) Call(ctx context.Context, request *pulumirpc.ResourceCallRequest) (*pulumirpc.CallResponse, error) {
@@ -109,14 +127,15 @@ func (s server) Call(ctx context.Context, request *pulumirpc.ResourceCallRequest
 	if err == nil {
 		args, err = sdk.MergeDependencies(args, request.GetArgDependencies())
 	}
-	if err != nil {
-		return nil, err
+	provider, providerErr := providerOf(request.GetProvider())
+	if err := cmp.Or(err, providerErr); err != nil || s.isUnconfigured(provider) {
+		return &pulumirpc.CallResponse{}, err
 	}
 	call := s.call
 	if s.mocks.ServeCall != nil {
 		call = s.serveCall
 	}
-	result, failures, err := call(ctx, request.GetTok(), args)
+	result, failures, err := call(ctx, Call{request.GetTok(), args, provider})
 	if err != nil {
 		return nil, err
 	}

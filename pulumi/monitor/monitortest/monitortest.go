@@ -49,7 +49,7 @@ type Mocks struct {
 	PreviewResource func(ctx context.Context, r Resource) (outputs any, err error)
 	// Call answers invokes, and methods if ServeCall is nil. To refuse an argument, return a
 	// *codec.Error with its path, or several joined.
-	Call func(ctx context.Context, token string, args codec.Value) (result any, err error)
+	Call func(ctx context.Context, call Call) (result any, err error)
 	// Construct and ServeCall take a provider's own Construct and Call methods, which then run
 	// against this monitor.
 	Construct func(context.Context, *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error)
@@ -75,6 +75,15 @@ type Resource struct {
 	Options monitor.Options
 	// PropertyDependencies holds the inputs that have any.
 	PropertyDependencies map[string][]resourceref.URN
+}
+
+// Call is an invoke, or a call of a method. Printing it shows no secret.
+type Call struct {
+	Token string
+	// Args has the resource of a method under the key __self__.
+	Args codec.Value
+	// Provider is the zero Ref for a default provider.
+	Provider resourceref.Ref
 }
 
 // Monitor is a running mock.

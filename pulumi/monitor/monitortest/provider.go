@@ -48,16 +48,16 @@ func (m *Monitor) construct(
 }
 
 // serveCall has a provider's own code run a method.
-func (m *Monitor) serveCall(ctx context.Context, token string, args codec.Value) (result codec.Value, failures []*pulumirpc.CheckFailure, err error) {
+func (m *Monitor) serveCall(ctx context.Context, call Call) (result codec.Value, failures []*pulumirpc.CheckFailure, err error) {
 	// As from the engine, the request does not say which settings are secret.
 	request := &pulumirpc.CallRequest{
 		MonitorEndpoint: m.address, Project: m.mocks.Project, Stack: m.mocks.Stack, DryRun: m.mocks.Preview, Config: m.mocks.Config,
-		Tok: token, AcceptsOutputValues: true,
-		ArgDependencies: dependencyLists(args, func(urns []string) *pulumirpc.CallRequest_ArgumentDependencies {
+		Tok: call.Token, AcceptsOutputValues: true,
+		ArgDependencies: dependencyLists(call.Args, func(urns []string) *pulumirpc.CallRequest_ArgumentDependencies {
 			return &pulumirpc.CallRequest_ArgumentDependencies{Urns: urns}
 		}),
 	}
-	if request.Args, err = codec.Encode(args); err != nil {
+	if request.Args, err = codec.Encode(call.Args); err != nil {
 		return result, nil, err
 	}
 	response, err := m.mocks.ServeCall(ctx, request)

@@ -26,8 +26,10 @@ func (s server) ReadResource(ctx context.Context, request *pulumirpc.ReadResourc
 	r, err := s.resourceToRead(request)
 	switch {
 	case err != nil:
-	case request.GetId() == sig.Unknown:
+	case request.GetId() == sig.Unknown, s.waitsForCreation(r.Options.DependsOn):
 		r.ID, r.IDUnknown, r.Outputs = "", true, emptyBag
+	case s.isUnconfigured(r.Options.Provider):
+		r.Outputs = emptyBag
 	case r.Type == resourceref.StackReferenceType:
 		r.Outputs, err = s.stackReference(r)
 	default:

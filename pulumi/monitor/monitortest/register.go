@@ -27,6 +27,12 @@ func (s server) RegisterResource(ctx context.Context, request *pulumirpc.Registe
 	// answer is what the program gets, which for a local component is nothing.
 	answer := emptyBag
 	switch {
+	case r.Kind != monitor.Component && s.isUnconfigured(r.Options.Provider):
+		// In a remote component's place the engine registers an empty one.
+		if r.IDUnknown = r.Kind == monitor.Custom; !r.IDUnknown {
+			r.Inputs, r.PropertyDependencies = emptyBag, nil
+		}
+		err = s.record(r, request.GetTransforms())
 	case r.Kind == monitor.Remote && s.mocks.Construct != nil:
 		r.URN, answer, err = s.construct(ctx, r, options, inputs, request.GetTransforms())
 	case r.Kind == monitor.Component:
@@ -79,7 +85,7 @@ func (m *Monitor) readRegistration(
 			return r, nil, inputs, err
 		}
 	}
-	properties, options, err := m.transform(ctx, request, optionsOf(request))
+	properties, options, err := m.transform(ctx, request, m.inheritedOptions(request))
 	if err != nil {
 		return r, nil, inputs, err
 	}
@@ -90,7 +96,7 @@ func (m *Monitor) readRegistration(
 		return r, nil, inputs, err
 	}
 	r.Options.Parent = resourceref.URN(request.GetParent())
-	m.inherit(&r)
+	m.inheritProviders(&r)
 	r.PropertyDependencies = propertyDependencies(request, inputs)
 	for _, urns := range r.PropertyDependencies {
 		r.Options.DependsOn = append(r.Options.DependsOn, urns...)
@@ -104,13 +110,17 @@ func (m *Monitor) readRegistration(
 	return r, options, inputs, cmp.Or(err, m.checkPlace(r))
 }
 
-func optionsOf(r *pulumirpc.RegisterResourceRequest) *pulumirpc.TransformResourceOptions {
+// inheritedOptions returns a request's options, with those that the engine takes from the parent
+// before any transform runs.
+func (m *Monitor) inheritedOptions(r *pulumirpc.RegisterResourceRequest) *pulumirpc.TransformResourceOptions {
+	parent, _ := m.find(resourceref.URN(r.GetParent()))
 	options := &pulumirpc.TransformResourceOptions{
 		DependsOn: r.GetDependencies(), Provider: r.GetProvider(), Providers: r.GetProviders(), Aliases: r.GetAliases(),
 		Version: r.GetVersion(), PluginDownloadUrl: r.GetPluginDownloadURL(), PluginChecksums: r.GetPluginChecksums(),
-		Protect: r.Protect, RetainOnDelete: r.RetainOnDelete, Hooks: r.GetHooks(), HideDiff: r.GetHideDiffs(),
+		Protect: cmp.Or(r.Protect, parent.Options.Protect), RetainOnDelete: cmp.Or(r.RetainOnDelete, parent.Options.RetainOnDelete),
+		DeletedWith: cmp.Or(r.GetDeletedWith(), string(parent.Options.DeletedWith)), Hooks: r.GetHooks(), HideDiff: r.GetHideDiffs(),
 		IgnoreChanges: r.GetIgnoreChanges(), ReplaceOnChanges: r.GetReplaceOnChanges(), AdditionalSecretOutputs: r.GetAdditionalSecretOutputs(),
-		Import: r.GetImportId(), CustomTimeouts: r.GetCustomTimeouts(), DeletedWith: r.GetDeletedWith(), ReplaceWith: r.GetReplaceWith(),
+		Import: r.GetImportId(), CustomTimeouts: r.GetCustomTimeouts(), ReplaceWith: r.GetReplaceWith(),
 		ReplacementTrigger: r.GetReplacementTrigger(),
 	}
 	if r.GetDeleteBeforeReplace() || r.GetDeleteBeforeReplaceDefined() {
@@ -122,12 +132,9 @@ func optionsOf(r *pulumirpc.RegisterResourceRequest) *pulumirpc.TransformResourc
 	return options
 }
 
-// inherit fills in the options that the engine takes from a resource's parent.
-func (m *Monitor) inherit(r *Resource) {
+func (m *Monitor) inheritProviders(r *Resource) {
 	parent, _ := m.find(r.Options.Parent)
 	own, theirs := &r.Options, parent.Options
-	own.Protect, own.RetainOnDelete = cmp.Or(own.Protect, theirs.Protect), cmp.Or(own.RetainOnDelete, theirs.RetainOnDelete)
-	own.DeletedWith = cmp.Or(own.DeletedWith, theirs.DeletedWith)
 	if r.Kind != monitor.Custom && len(theirs.Providers) > 0 {
 		providers := maps.Clone(theirs.Providers)
 		maps.Copy(providers, own.Providers)

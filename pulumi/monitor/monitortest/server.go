@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/pulumi/monitor"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
@@ -113,4 +114,29 @@ func (m *Monitor) find(urn resourceref.URN) (Resource, bool) {
 		return Resource{}, false
 	}
 	return m.resources[at], true
+}
+
+// isUnconfigured reports whether a provider has an unknown setting. The engine then never calls it.
+func (m *Monitor) isUnconfigured(provider resourceref.Ref) bool {
+	r, _ := m.find(provider.URN)
+	return r.Inputs.ContainsUnknown()
+}
+
+// waitsForCreation reports whether any of the resources, or of a component's descendants, is
+// one that the preview has not created.
+func (m *Monitor) waitsForCreation(urns []resourceref.URN) bool {
+	awaited := map[resourceref.URN]bool{}
+	for _, urn := range urns {
+		awaited[urn] = true
+	}
+	components := map[resourceref.URN]bool{}
+	// Parents come before their children.
+	for _, r := range m.Resources() {
+		if awaited[r.URN] || components[r.Options.Parent] {
+			if components[r.URN] = r.Kind != monitor.Custom; r.IDUnknown && idOnTheWire(r) == "" {
+				return true
+			}
+		}
+	}
+	return false
 }

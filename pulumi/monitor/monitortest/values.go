@@ -10,6 +10,7 @@ import (
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/pulumi/internal/convert"
+	"github.com/pvwire/pvwire/pulumi/monitor"
 )
 
 var emptyBag, _ = codec.ValueOf(struct{}{})
@@ -75,8 +76,9 @@ func settle(r Resource, result any) (codec.Value, error) {
 	}
 	outputs := maps.Collect(r.Inputs.Entries())
 	maps.Insert(outputs, returned.Entries())
+	// The engine ignores the option on a component.
 	for _, name := range r.Options.AdditionalSecretOutputs {
-		if output, found := outputs[name]; found {
+		if output, found := outputs[name]; found && r.Kind == monitor.Custom {
 			outputs[name] = output.WithSecret()
 		}
 	}
