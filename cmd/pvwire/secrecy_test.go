@@ -37,7 +37,11 @@ var awkward = map[string]string{
 	"listed output":  `{"name":"n","outputs":{"db":"CANARY"},"secretOutputNames":["db"]}`,
 	"listed in state": `{"version":3,"deployment":{"resources":[{"urn":"urn:pulumi:s::p::pulumi:pulumi:StackReference::db",
 		"type":"pulumi:pulumi:StackReference","outputs":{"name":"n","outputs":{"db":"CANARY"},"secretOutputNames":["db"]}}]}}`,
-	"broken": `{"db":S("CANARY" "CANARY")S}`,
+	"like a plan":    `{"resourcePlans":S("CANARY")S}`,
+	"like a preview": `{"changeSummary":{},"duration":1,"steps":S(["CANARY"])S}`,
+	"config list":    `{"p:a":{"value":"CANARY","secret":true},"p:b":{"value":"[\"CANARY\"]","objectValue":["CANARY"],"secret":true}}`,
+	"import file":    `{"resources":[{"type":"a:b:C","name":"db","inputs":{"a":{@secret,"plaintext":"\"CANARY-long\""}},"id":"CANARY-long"}]}`,
+	"broken":         `{"db":S("CANARY" "CANARY")S}`,
 	"state": `{"version":3,"deployment":{"resources":[
 		{"urn":"urn:pulumi:s::p::pulumi:pulumi:Stack::s","type":"pulumi:pulumi:Stack","outputs":{"db":"CANARY-long"}},
 		{"urn":"urn:pulumi:s::p::a:b:C::CANARY-long","id":"CANARY-long","inputs":{"a":{@secret,"plaintext":"\"CANARY-long\""}}}]}}`,

@@ -12,11 +12,13 @@ import (
 
 // plan is what pulumi preview --save-plan writes. It has ciphertext, but no salt.
 var plan = Form{
-	Name:      "a saved plan",
-	Traits:    HasResources | ListsEachOnce,
-	Lacks:     SomeSides | SomeOptions,
-	Spelling:  pvjson.Either,
-	detect:    func(p *probe) bool { return hasKeys(p.document(), "resourcePlans") },
+	Name:     "a saved plan",
+	Traits:   HasResources | ListsEachOnce,
+	Lacks:    SomeSides | SomeOptions,
+	Spelling: pvjson.Either,
+	detect: func(p *probe) bool {
+		return hasKeys(p.document(), "resourcePlans") && canSplit(p.document().Field("resourcePlans"))
+	},
 	newReader: func(*File, *probe) reader { return planReader{} },
 }
 

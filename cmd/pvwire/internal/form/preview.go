@@ -16,7 +16,7 @@ var preview = Form{
 	detect: func(p *probe) bool {
 		top := p.document()
 		steps := top.Field("steps")
-		return hasKeys(top, "changeSummary", "duration") ||
+		return hasKeys(top, "changeSummary", "duration") && canSplit(steps) ||
 			top.Tag() == inspect.Map && steps.Tag() == inspect.List && hasKeys(steps.Child(0), "op", "urn")
 	},
 	newReader: func(*File, *probe) reader { return previewReader{} },

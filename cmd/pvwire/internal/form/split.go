@@ -72,6 +72,10 @@ func (f *File) splitLog(text io.Reader, owner Owner, emit func(*Record) error) e
 	return nil
 }
 
+// canSplit is false for an envelope, whose fields would lose their secrecy as records of
+// their own. A stack may well have a secret output with the name of a form's member.
+func canSplit(outline inspect.Node) bool { return !outline.Tag().IsEnvelope() }
+
 // splitContainer makes a record of each item of a list, or each value of a map.
 func splitContainer(s *pvjson.Scanner, owner Owner, path codec.Path, emit func(*Record) error) (err error) {
 	count, empty := 0, inspect.NewList()
