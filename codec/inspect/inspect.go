@@ -74,10 +74,10 @@ const (
 )
 
 // Of returns the outermost node of v. The contents of secrets are hidden.
-func Of(v codec.Value) Node { return Node{stored: tree.Node(v)} }
+func Of(v codec.Value) Node { return Node{stored: tree.Settle(tree.Node(v))} }
 
 // Reveal is [Of] with nothing hidden. Whatever is read from the result can be printed.
-func Reveal(v codec.Value) Node { return Node{tree.Node(v), revealed} }
+func Reveal(v codec.Value) Node { return Node{tree.Settle(tree.Node(v)), revealed} }
 
 // Reveal returns the same node with nothing hidden.
 func (n Node) Reveal() Node { return Node{n.node(), n.state&inSecret | revealed} }

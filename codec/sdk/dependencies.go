@@ -55,19 +55,19 @@ func SplitDependencies(bag any, peer Features, opts ...codec.Option) (codec.Valu
 	if err != nil {
 		return codec.Value{}, nil, err
 	}
-	split, err := splitBag(tree.Node(v), peer, opts)
+	downgraded, err := Downgrade(v, peer, opts...)
 	if err != nil {
 		return codec.Value{}, nil, err
 	}
-	properties := tree.Node(split.Properties)
+	properties := tree.Node(downgraded)
 	if self, found := properties.Field(selfKey); found {
 		if self.IsSecret() {
 			return codec.Value{}, nil, &codec.Error{Path: codec.Path{}.Key(selfKey), Err: codec.ErrSecret, Detail: "the engine cannot call a method of a secret resource"}
 		}
 		properties = withField(properties, selfKey, self.Data())
 	}
-	lists := make(map[string][]string, len(split.PropertyDependencies))
-	for key, urns := range split.PropertyDependencies {
+	lists := make(map[string][]string, properties.Len())
+	for key, urns := range propertyDependencies(tree.Node(v), peer, opts) {
 		lists[key] = make([]string, len(urns))
 		for i, urn := range urns {
 			lists[key][i] = string(urn)

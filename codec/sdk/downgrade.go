@@ -33,6 +33,10 @@ func Downgrade(v codec.Value, peer Features, opts ...codec.Option) (codec.Value,
 	if !peer.Has(Secrets) && s.RevealSecrets {
 		n = tree.Strip(n, tree.HasOpenSecret)
 	}
+	// Today's engine accepts everything, which spares a walk of the whole value.
+	if peer.With(Secrets, References, ByteStrings, Unknowns) == peer {
+		return codec.Value(n), nil
+	}
 	return visit.Rewrite(codec.Value(n), downgrader{peer, s.DropUnknowns}.part)
 }
 

@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/pvwire/pvwire/codec"
@@ -42,7 +43,19 @@ func ResourceInputs(inputs any, peer Features, opts ...codec.Option) (Inputs, er
 		return Inputs{}, err
 	}
 	all := tree.Node(v)
-	return splitBag(tree.Rebuild(all, func(i int, n tree.Node) (tree.Node, bool) { return n, isReserved(all.Entries()[i].Key()) }), peer, opts)
+	bag := tree.Rebuild(all, func(i int, n tree.Node) (tree.Node, bool) { return n, isReserved(all.KeyAt(i)) })
+	result := Inputs{PropertyDependencies: map[string][]resourceref.URN{}}
+	if result.Properties, err = Downgrade(codec.Value(bag), peer, opts...); err != nil {
+		return Inputs{}, err
+	}
+	for key, urns := range propertyDependencies(bag, peer, opts) {
+		result.Dependencies = append(result.Dependencies, urns...)
+		if _, sent := result.Properties.Field(key); sent {
+			result.PropertyDependencies[key] = urns
+		}
+	}
+	result.Dependencies = sortedSet(result.Dependencies)
+	return result, nil
 }
 
 func bagOf(x any, opts []codec.Option) (codec.Value, error) {
@@ -53,33 +66,27 @@ func bagOf(x any, opts []codec.Option) (codec.Value, error) {
 	return v, checkBag(v)
 }
 
-// splitBag downgrades a bag, and lists the dependencies of each property.
-func splitBag(bag tree.Node, peer Features, opts []codec.Option) (Inputs, error) {
-	var err error
-	result := Inputs{PropertyDependencies: map[string][]resourceref.URN{}}
-	if result.Properties, err = Downgrade(codec.Value(bag), peer, opts...); err != nil {
-		return Inputs{}, err
-	}
-	withReferences := !settings.Of(opts).ExcludeReferences || !peer.Has(References)
-	for _, e := range bag.Entries() {
-		urns := dependenciesOf(e.Value, withReferences)
-		result.Dependencies = append(result.Dependencies, urns...)
-		if _, sent := result.Properties.Field(e.Key()); sent {
-			result.PropertyDependencies[e.Key()] = urns
+// propertyDependencies yields what each property of a bag depends on, sorted.
+func propertyDependencies(bag tree.Node, peer Features, opts []codec.Option) iter.Seq2[string, []resourceref.URN] {
+	withDirectReferences := !settings.Of(opts).ExcludeReferences || !peer.Has(References)
+	return func(yield func(string, []resourceref.URN) bool) {
+		for _, e := range bag.Entries() {
+			var outputs tree.DepSet
+			outputs.AddAll(e.Value)
+			if !yield(e.Key(), sortedSet(appendReferences(outputs.URNs(), e.Value, withDirectReferences))) {
+				return
+			}
 		}
 	}
-	result.Dependencies = sortedSet(result.Dependencies)
-	return result, nil
 }
 
 func isReserved(key string) bool { return key == "id" || key == "urn" }
 
-func dependenciesOf(n tree.Node, withDirectReferences bool) []resourceref.URN {
-	return sortedSet(appendReferences(n.AllMarks().URNs(), n, withDirectReferences))
-}
-
 // appendReferences always takes a reference under a mark, as Node does.
 func appendReferences(urns []resourceref.URN, n tree.Node, take bool) []resourceref.URN {
+	if !n.Has(tree.HasRef) {
+		return urns
+	}
 	take = take || n.IsSecret() || n.Marks().HasDeps()
 	data := n.Data()
 	if data.Tag() == tree.Ref && take {

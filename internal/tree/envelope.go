@@ -106,7 +106,7 @@ func Classify(n Node) Node {
 	case sig.Output:
 		tagged, problem = classifyOutput(n)
 	case sig.Reference:
-		tagged, problem = asLeaf(n, Ref), checkRef(n)
+		tagged, problem = n.retagged(Ref, n.flags()&^HasUnknown|HasRef), checkRef(n)
 	case sig.Asset:
 		tagged, problem = asLeaf(n, Asset), checkTextFields(n, "an asset", "text", "path", "uri", "hash")
 	case sig.Archive:

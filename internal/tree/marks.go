@@ -222,6 +222,7 @@ type depReader struct {
 
 func (r *depReader) read(list Node) {
 	if !list.Has(isPair) {
+		r.urns = slices.Grow(r.urns, list.Len())
 		for _, item := range list.Items() {
 			text, _ := item.Text()
 			r.urns = append(r.urns, resourceref.URN(text))

@@ -44,6 +44,7 @@ const (
 	HasInvalid
 	HasUnknown
 	HasOutput
+	HasRef
 	// HasPairedDeps: dependencies that [Inherit] has paired and [Settle] has yet to merge.
 	HasPairedDeps
 	// isSecret is about the node itself, seen through its stack of envelopes.

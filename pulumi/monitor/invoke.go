@@ -41,7 +41,7 @@ func (c *Client) invoke(ctx context.Context, token string, args, result any, o O
 	if err != nil {
 		return err
 	}
-	dependsOn := c.resources.expand(slices.Concat(o.DependsOn, allOf(lists)))
+	dependsOn := c.resources.dependencies(lists, o.DependsOn...)
 	isPending := func(urn string) bool { return c.resources.node(resourceref.URN(urn)).pending }
 	returned := codec.Unknown()
 	if !bag.ContainsUnknown() && !c.resources.node(o.Provider.URN).unknownInputs && !slices.ContainsFunc(dependsOn, isPending) {
@@ -129,7 +129,7 @@ func (c *Client) call(ctx context.Context, token string, self resourceref.Ref, a
 		return err
 	}
 	for key, urns := range lists {
-		request.ArgDependencies[key] = &pulumirpc.ResourceCallRequest_ArgumentDependencies{Urns: c.resources.expand(convert.All[resourceref.URN](urns))}
+		request.ArgDependencies[key] = &pulumirpc.ResourceCallRequest_ArgumentDependencies{Urns: c.resources.expand(urns)}
 	}
 	var response pulumirpc.CallResponse
 	answer := withBag{message: &response, field: "return"}
@@ -141,7 +141,7 @@ func (c *Client) call(ctx context.Context, token string, self resourceref.Ref, a
 	}
 	returned, err := sdk.MergeDependencies(answer.bag, response.GetReturnDependencies(), c.opts...)
 	if c.resources.node(o.Provider.URN).unknownInputs {
-		returned, err = c.markEach(codec.Unknown(), given.ContainsSecret(), allOf(lists))
+		returned, err = c.markEach(codec.Unknown(), given.ContainsSecret(), convert.All[resourceref.URN](c.resources.dependencies(lists)))
 	}
 	if err != nil {
 		return err

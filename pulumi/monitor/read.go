@@ -64,7 +64,7 @@ func (c *Client) reading(typ resourceref.Type, name string, id codec.Output[stri
 	provider, err := providerText(o.Provider)
 	return &pulumirpc.ReadResourceRequest{
 		Type: string(typ), Name: name, Id: idText, Parent: string(o.Parent), Provider: provider, Version: o.Version, PluginDownloadURL: o.PluginDownloadURL,
-		Dependencies:            c.resources.expand(slices.Concat(o.DependsOn, id.Dependencies(), allOf(lists))),
+		Dependencies:            c.resources.dependencies(lists, slices.Concat(o.DependsOn, id.Dependencies())...),
 		AdditionalSecretOutputs: o.AdditionalSecretOutputs, AcceptSecrets: true, AcceptResources: true, AcceptsByteString: true,
 	}, bag, err
 }

@@ -121,10 +121,14 @@ func (c *Client) registration(kind Kind, typ resourceref.Type, name string, inpu
 			request.AliasURNs = append(request.AliasURNs, alias.GetUrn())
 		}
 	}
-	request.Dependencies = c.resources.expand(slices.Concat(o.DependsOn, o.ReplacementTrigger.AllDependencies(), allOf(lists)))
-	request.PropertyDependencies = make(map[string]*pulumirpc.RegisterResourceRequest_PropertyDependencies, len(lists))
+	request.Dependencies = c.resources.dependencies(lists, slices.Concat(o.DependsOn, o.ReplacementTrigger.AllDependencies())...)
+	request.PropertyDependencies = map[string]*pulumirpc.RegisterResourceRequest_PropertyDependencies{}
 	for key, urns := range lists {
-		request.PropertyDependencies[key] = &pulumirpc.RegisterResourceRequest_PropertyDependencies{Urns: c.resources.expand(convert.All[resourceref.URN](urns))}
+		// Empty lists can be left out, but for one: with none at all, the engine makes every
+		// property depend on everything.
+		if len(urns) > 0 || len(request.GetPropertyDependencies()) == 0 {
+			request.PropertyDependencies[key] = &pulumirpc.RegisterResourceRequest_PropertyDependencies{Urns: c.resources.expand(urns)}
+		}
 	}
 	return request, bag, nil
 }
@@ -145,13 +149,6 @@ func (c *Client) split(x any, peer sdk.Features, more ...codec.Option) (codec.Va
 		return bag, nil, err
 	}
 	return sdk.SplitDependencies(bag, peer, slices.Concat(c.opts, more)...)
-}
-
-func allOf(lists map[string][]string) (all []resourceref.URN) {
-	for _, urns := range lists {
-		all = append(all, convert.All[resourceref.URN](urns)...)
-	}
-	return all
 }
 
 // settled is the engine's answer to a registration or a read.

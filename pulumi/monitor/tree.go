@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pvwire/pvwire/pulumi/internal/convert"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
@@ -18,7 +19,7 @@ type resourceTree struct {
 
 type treeNode struct {
 	kind     Kind
-	children []resourceref.URN
+	children []string
 	// providers holds the explicit providers that the resource and its children use, by package.
 	providers map[string]resourceref.Ref
 	// pending: the resource is a custom one that does not exist yet.
@@ -34,7 +35,7 @@ func (t *resourceTree) add(urn, parent resourceref.URN, node treeNode) {
 		t.nodes = map[resourceref.URN]*treeNode{}
 	}
 	if t.nodes[urn] = &node; t.nodes[parent] != nil {
-		t.nodes[parent].children = append(t.nodes[parent].children, urn)
+		t.nodes[parent].children = append(t.nodes[parent].children, string(urn))
 	}
 }
 
@@ -76,25 +77,34 @@ func (t *resourceTree) inherit(o Options, pkg string) Options {
 
 // expand returns the resources that the engine must wait for, sorted. A component of this
 // program is never created, so it stands for its descendants.
-func (t *resourceTree) expand(urns []resourceref.URN) []string {
+func (t *resourceTree) expand(urns []string) []string {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	var expanded []string
-	seen := map[resourceref.URN]bool{}
-	for waiting := slices.Clone(urns); len(waiting) > 0; waiting = waiting[1:] {
-		urn := waiting[0]
-		if seen[urn] {
-			continue
-		}
-		seen[urn] = true
-		node := t.nodes[urn]
+	expanded := make([]string, 0, len(urns))
+	var opened map[*treeNode]bool
+	for waiting := slices.Clip(urns); len(waiting) > 0; waiting = waiting[1:] {
+		node := t.nodes[resourceref.URN(waiting[0])]
 		if node == nil || node.kind != Component {
-			expanded = append(expanded, string(urn))
+			expanded = append(expanded, waiting[0])
 		}
-		if node != nil && node.kind != Custom {
-			waiting = append(waiting, node.children...)
+		if node != nil && node.kind != Custom && !opened[node] {
+			if opened == nil {
+				opened = map[*treeNode]bool{}
+			}
+			opened[node], waiting = true, append(waiting, node.children...)
 		}
 	}
 	slices.Sort(expanded)
-	return expanded
+	return slices.Compact(expanded)
+}
+
+// dependencies expands the lists of all properties, and any more, into one.
+func (t *resourceTree) dependencies(lists map[string][]string, more ...resourceref.URN) []string {
+	unique := map[string]bool{}
+	for _, urns := range lists {
+		for _, urn := range urns {
+			unique[urn] = true
+		}
+	}
+	return t.expand(slices.AppendSeq(convert.All[string](more), maps.Keys(unique)))
 }

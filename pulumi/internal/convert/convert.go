@@ -2,9 +2,13 @@
 package convert
 
 // All returns the texts as another string type, and nil if there are none.
-func All[To, From ~string](texts []From) (converted []To) {
-	for _, text := range texts {
-		converted = append(converted, To(text))
+func All[To, From ~string](texts []From) []To {
+	if len(texts) == 0 {
+		return nil
+	}
+	converted := make([]To, len(texts))
+	for i, text := range texts {
+		converted[i] = To(text)
 	}
 	return converted
 }
