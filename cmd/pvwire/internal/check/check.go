@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 	"github.com/pvwire/pvwire/codec/lint"
 )
@@ -16,8 +15,10 @@ const MostFindings = 1_000_000
 
 var errTooManyFindings = errors.New("there are more findings than the limit of 1 million")
 
-// fileRules see a file and the findings about its values, and may add to or change those.
-var fileRules = []func(*secrets.File, []lint.Finding) ([]lint.Finding, error){noSecretsProvider}
+// fileRule sees a file and the findings about its values, and may add to or change those.
+type fileRule func(*secrets.File, []lint.Finding) ([]lint.Finding, error)
+
+var fileRules = loadingRules
 
 // File returns the findings in a file, or an error if there are more than most.
 func File(file *secrets.File, most int) (findings []lint.Finding, err error) {
@@ -50,23 +51,4 @@ func File(file *secrets.File, most int) (findings []lint.Finding, err error) {
 		}
 	}
 	return findings, err
-}
-
-func noSecretsProvider(file *secrets.File, findings []lint.Finding) ([]lint.Finding, error) {
-	for i, sealed := range findings {
-		if !sealed.NeedsKey || !file.Form.Is(form.NamesItsProvider) {
-			continue
-		}
-		provider, err := file.SecretsProvider()
-		if err == nil && provider.Type == "" {
-			findings[i] = lint.Finding{
-				Rule: lint.NoSecretsProvider, Severity: lint.Error, Resource: sealed.Resource, Path: sealed.Path,
-				Message: `the file has ciphertext but no "secrets_providers", so Pulumi cannot load it`,
-				Fix:     `copy "secrets_providers" from an earlier export of the stack, or from its backup`,
-			}
-			return append(findings, sealed), nil
-		}
-		return findings, err
-	}
-	return findings, nil
 }

@@ -1,5 +1,5 @@
 // Package cli parses the command line, and joins the other packages into commands. Each
-// command is one file, and one entry in commands.
+// command is one file, and one entry in a list of commands.
 package cli
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,16 +16,10 @@ import (
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
 )
 
-var commands = []func(*session) *cobra.Command{
-	checkCommand,
-	convertCommand,
-	diffCommand,
-	getCommand,
-	hashCommand,
-	redactCommand,
-	showCommand,
-	stackrefCommand,
-}
+type newCommand func(*session) *cobra.Command
+
+// commands has a list for each job that the command serves.
+var commands = slices.Concat(readingCommands, secretCommands, stackCommands)
 
 // The exit statuses.
 const (
@@ -108,14 +103,14 @@ and 2 if the job could not be done.`,
 	flags := root.PersistentFlags()
 	flags.BoolVar(&s.options.ShowSecrets, "show-secrets", false, "print secrets in the clear")
 	flags.StringVarP(&s.options.Format, "output", "o", "text", "text, or json for scripts")
-	flags.StringVar(&s.finder.Keys.SecretsFrom, "secrets-from", "", "take the salt from this export or Pulumi.<stack>.yaml, as a plan needs")
+	addKeyFlags(root, s)
 	flags.BoolVar(&s.options.Full, "full", false, "do not cut long text")
 	completeWith(root, "output", "text", "json")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand(s))
+	for _, create := range commands {
+		root.AddCommand(create(s))
 	}
 	return root
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 )
 
+var secretCommands = []newCommand{redactCommand}
+
 func redactCommand(s *session) *cobra.Command {
 	return command(&cobra.Command{
 		Use:   "redact FILE",

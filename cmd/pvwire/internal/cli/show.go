@@ -12,6 +12,8 @@ import (
 	"github.com/pvwire/pvwire/codec/inspect"
 )
 
+var readingCommands = []newCommand{checkCommand, convertCommand, diffCommand, getCommand, hashCommand, showCommand}
+
 func showCommand(s *session) *cobra.Command {
 	var resource string
 	return withResourceFlag(&resource, command(&cobra.Command{

@@ -10,6 +10,8 @@ import (
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 )
 
+var stackCommands = []newCommand{stackrefCommand}
+
 func stackrefCommand(s *session) *cobra.Command {
 	return command(&cobra.Command{
 		Use:   "stackref CONSUMER [PRODUCER]",
