@@ -20,7 +20,8 @@ const (
 	HashOnly
 )
 
-// The hashes of empty contents. Beside them, no source means empty, not left out.
+// The hashes of empty contents. An envelope with one of these and no source is empty. With any
+// other hash it is a placeholder.
 const (
 	emptyTextHash    = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 	emptyArchiveHash = "5f70bf18a086007016e948b04aed3b82103a36bea41755b6cddfaf10ace3c6ef"
@@ -34,8 +35,8 @@ type origin struct {
 	hash string
 }
 
-// withHash follows the wire, where a value with nothing but a hash is empty or
-// a placeholder according to that hash.
+// withHash sets the hash. If there are no contents, the hash also decides whether the value is
+// empty or a placeholder, as it does on the wire.
 func (o origin) withHash(hash, emptyHash string, hasMembers bool) origin {
 	o.hash = hash
 	switch {

@@ -1,20 +1,3 @@
-// Package codec translates Go values to and from the protobuf Structs that
-// Pulumi uses for property values, with their secrets, assets, archives,
-// outputs, unknowns and resource references.
-//
-// [Encode] and [Decode] work on a Struct, [EncodeValue] and [DecodeValue] on a
-// single protobuf Value, and [EncodeBytes] and [DecodeBytes] on a serialized
-// Struct. The Go side is a struct, a map, or the dynamic [Value].
-//
-// Four laws hold throughout:
-//
-//   - Lossless. What is decoded into a [Value] encodes to the same bytes, and
-//     what the wire cannot carry is an error.
-//   - Secrets stay secret. Nothing inside one reaches a printer, an error or a
-//     plain variable unless the caller says Reveal or tags the field secret.
-//   - Pure. There is no I/O and no global setting, arguments are not changed,
-//     and everything is safe for concurrent use.
-//   - Total. No input panics, and past [MaxDepth] or [MaxSize] comes an error.
 package codec
 
 import (

@@ -64,7 +64,7 @@ func Diff(before, after Value) []Change {
 type differ struct {
 	changes   []Change
 	firstOnly bool
-	// inherited holds the dependencies that both sides have from further out.
+	// inherited holds the dependencies of the enclosing values, which are not reported again.
 	inherited map[resourceref.URN]bool
 }
 

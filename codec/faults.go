@@ -69,7 +69,7 @@ func (f *faults) addError(e *Error) {
 
 func (f *faults) stopped() bool { return f.fatal || len(f.list) >= maxFaults }
 
-// underKey says that the faults since a count were met under a key.
+// underKey puts a key at the front of the paths of the faults from index since on.
 func (f *faults) underKey(since int, key string) {
 	if len(f.list) > since {
 		f.under(since, Step{Key: key})
@@ -88,8 +88,8 @@ func (f *faults) under(since int, step Step) {
 	}
 }
 
-// hide says that the faults since a count were met inside a secret. Only the
-// first stays, without its path: even their number tells something.
+// hide handles the faults from index since on, which were met inside a secret. It keeps only
+// the first, without its path, because even their number would say something about the secret.
 func (f *faults) hide(since int) {
 	if len(f.list) > since {
 		f.list = f.list[:since+1]
@@ -97,7 +97,7 @@ func (f *faults) hide(since int) {
 	}
 }
 
-// sortByFirstKey orders the faults since a count, which were met in one map.
+// sortByFirstKey sorts the faults from index since on, which all come from one map.
 func (f *faults) sortByFirstKey(since int) {
 	firstKey := func(one fault) string {
 		if len(one.backwards) == 0 {

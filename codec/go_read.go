@@ -72,17 +72,17 @@ type goReader struct {
 	faults
 	settings *settings.Settings
 	scope
-	// metUnknown tells the nearest Output that a part of it had no place for an unknown.
+	// metUnknown tells the enclosing Output that it is unknown, because a plain part of it was.
 	metUnknown bool
 }
 
-// scope is what the envelopes and Go types around a value mean for it.
+// scope is the state that a value inherits from the envelopes and Go types around it.
 type scope struct {
-	// marks are inherited by whatever can hold them.
+	// marks are added to each Value and Output that is filled.
 	marks tree.Marks
-	// guarded: a secret may enter, because the Go type around it is a secret too.
+	// guarded lets secrets into plain Go types, because the type around them keeps them secret.
 	guarded bool
-	// hidden: messages must tell nothing of the value.
+	// hidden keeps paths and unmarshalers' errors out of messages.
 	hidden   bool
 	inOutput bool
 }

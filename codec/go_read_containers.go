@@ -128,8 +128,8 @@ func (r *goReader) requires(f *field) bool {
 	return f.required || !f.optional && !f.plan.nillable && f.plan.read != shapeOutput && !r.settings.AllowMissing
 }
 
-// groupPresent is false for a field behind an embedded pointer that stays nil,
-// because the map has none of its keys.
+// groupPresent returns false if the field belongs to an embedded pointer and the map has none
+// of that struct's keys. The pointer then stays nil, and its fields are not required.
 func groupPresent(n tree.Node, p *plan, f *field) bool {
 	group := f.index[:f.behindPointer]
 	return len(group) == 0 || slices.ContainsFunc(p.fields, func(other field) bool {
@@ -147,7 +147,7 @@ func (r *goReader) field(n tree.Node, dst reflect.Value, f *field) {
 	}
 	isNull := n.Data().Tag() == tree.Null
 	if isNull && f.plan.pointsToMarks() {
-		// With the marks that it inherits, this null is not the nil that would be left out.
+		// Keep the inherited marks, so that encoding again keeps the key.
 		n = tree.Wrap(n, r.marks)
 	}
 	switch {

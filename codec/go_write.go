@@ -69,7 +69,7 @@ type goWriter struct {
 	*tree.Builder
 	faults
 	settings *settings.Settings
-	// room is what is left of the size limit.
+	// room is how many bytes may still be written.
 	room     int
 	level    int
 	inSecret bool

@@ -15,7 +15,7 @@ func (w *goWriter) container(v reflect.Value, p *plan) tree.Node {
 	if w.level >= w.settings.MaxDepth {
 		w.addFatal(ErrTooDeep, tooDeep(w.settings).Detail)
 	}
-	// Only a slice or map of something that can point back needs watching.
+	// Only a slice or map of containers or pointers can be part of a cycle.
 	watch := p.nillable && p.elem.write > shapeBytes
 	if w.stopped() || watch && !w.visit(v) {
 		return tree.Node{}
@@ -77,7 +77,7 @@ type goEntry struct {
 func (w *goWriter) mapEntries(v reflect.Value, p *plan, taken []field) {
 	entries := w.sortedEntries(v, p)
 	if slices.ContainsFunc(entries, func(e goEntry) bool { return e.key == sig.Key }) {
-		// This is an envelope that has leaked, and may be a secret.
+		// The map is an envelope that got into plain Go data. It may be a secret, so its keys must not be named.
 		if !w.settings.ReadEnvelopes || taken != nil {
 			w.add(ErrMalformed, tree.KeyProblem(sig.Key)+"; sdk.Repair reads it as one")
 			return

@@ -19,7 +19,8 @@ func tooLarge(s *settings.Settings) *Error {
 	return &Error{Err: ErrTooLarge, Detail: fmt.Sprintf("larger than the limit of %d bytes", s.MaxSize)}
 }
 
-// checkMessage says whether a node can travel, as a Struct if it is a bag.
+// checkMessage returns an error if the node is over a limit or cannot be serialized. A bag must
+// also be a plain map.
 func checkMessage(n tree.Node, bag bool, s *settings.Settings) error {
 	size := n.Size()
 	if bag && n.Tag() == tree.Map {

@@ -42,9 +42,8 @@ func Lenient() Option { return func(s *settings.Settings) { s.Lenient = true } }
 // [Value], [Output] or secret.Value still keeps its mark.
 func RevealSecrets() Option { return func(s *settings.Settings) { s.RevealSecrets = true } }
 
-// DropDependencies lets a value with dependencies into a place that cannot hold
-// them: a plain Go variable, or the state form. Those dependencies are lost, also
-// to the value's parts.
+// DropDependencies allows a value with dependencies where they cannot be kept: in a plain Go
+// variable, or in the state form. They are lost, and the value's parts do not inherit them.
 func DropDependencies() Option { return func(s *settings.Settings) { s.DropDependencies = true } }
 
 // AllowMissing makes every struct field optional unless it is tagged required,

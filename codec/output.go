@@ -14,9 +14,8 @@ import (
 	"github.com/pvwire/pvwire/secret"
 )
 
-// Output holds all that the wire can say about one field: it is absent (the zero
-// Output), null, unknown or a known T, and it may be secret and have
-// dependencies. It is immutable, and as safe to print as a secret.Value.
+// Output is a field that may be absent (the zero Output), null, unknown or a known T,
+// and that may be secret and have dependencies. It is immutable, and as safe to print as a secret.Value.
 //
 // An Output is one unit. A secret or a dependency anywhere inside belongs to all
 // of it, and so does an unknown. If T has an Output or a [Value] wherever a part is
@@ -34,8 +33,8 @@ type outputMarker func()
 // outputHead is the part of an Output that does not depend on T.
 type outputHead struct {
 	state outputState
-	// shell is the marks around a null for a known output. For any other it is
-	// the whole value, so that a partly unknown one encodes back as it came.
+	// For an output that holds data, shell is a placeholder that carries only its marks. For
+	// any other it is the whole value, so that a partly unknown one encodes back unchanged.
 	shell Value
 }
 
@@ -91,9 +90,9 @@ func UnknownOutput[T any]() Output[T] { return Output[T]{head: outputHead{output
 // NullOutput returns an explicit null, which unlike the zero Output is written.
 func NullOutput[T any]() Output[T] { return Output[T]{head: outputHead{state: outputNull}} }
 
-// Apply returns what f makes of a known output, with the same secrecy and
-// dependencies. f sees the data even if it is secret. An absent, null or unknown
-// output stays so, and f is not called, unless the T can still be read.
+// Apply calls f on an output's data, even if that is secret. The result keeps the output's
+// secrecy and dependencies. If the output is absent, null or unknown, so is the result, and
+// f is not called. For more inputs, or an f that can fail, use sdk.Apply.
 func Apply[T, U any](o Output[T], f func(T) U) Output[U] {
 	return Apply2(o, KnownOutput(struct{}{}), func(x T, _ struct{}) U { return f(x) })
 }

@@ -1,6 +1,7 @@
 package codec_test
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
 	"testing"
@@ -158,4 +159,19 @@ func TestDiff(t *testing.T) {
 		"shape changed: [secret] [secret]",
 		"token changed, secrecy changed: [secret] [secret]",
 	}, got)
+}
+
+func TestAPathIsTextInJSON(t *testing.T) {
+	paths := map[string]codec.Path{"p": codec.Path{}.Key("a.b").Index(2).Wildcard()}
+	text, err := json.Marshal(paths)
+	require.NoError(t, err)
+	assert.Equal(t, `{"p":"[\"a.b\"][2][*]"}`, string(text))
+
+	var back map[string]codec.Path
+	require.NoError(t, json.Unmarshal(text, &back))
+	assert.True(t, paths["p"].Equal(back["p"]))
+
+	kept := back["p"]
+	require.ErrorIs(t, kept.UnmarshalText([]byte("a[")), codec.ErrSyntax)
+	assert.True(t, kept.Equal(back["p"]))
 }

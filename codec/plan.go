@@ -16,7 +16,7 @@ import (
 	"github.com/pvwire/pvwire/resourceref"
 )
 
-// plan is what reflection has worked out about one Go type, once.
+// plan describes how to encode and decode one Go type. It is worked out once, and cached.
 type plan struct {
 	description
 	// adapter is the index of the adapter that serves the type in either direction, and
@@ -205,8 +205,8 @@ func (made planner) structShape(p *plan) shape {
 	return p.unsupported("is defined from one of pvwire's, and so has lost its methods; use an alias")
 }
 
-// isOpaque reports whether a struct has the layout of one of our own types,
-// whose unexported fields would otherwise be left out without a word.
+// isOpaque reports whether a struct is a Value, Output, secret, asset or archive, or a type
+// defined from one of those.
 func isOpaque(t reflect.Type) bool {
 	if t.NumField() == 0 {
 		return false
@@ -227,8 +227,8 @@ func isPulumiValue(t reflect.Type) bool {
 	return false
 }
 
-// maxHops bounds a chain of pointers, interfaces and marshalers that never
-// reaches a list or map, where the depth limit would end it.
+// maxHops bounds a chain of pointers, interfaces and marshalers. The depth limit counts only
+// lists and maps, so it would not end such a chain.
 const maxHops = 100
 
 // innermost follows elem to the end of the chain.

@@ -12,17 +12,17 @@ import (
 )
 
 // quickReader fills a Go struct straight from a Struct, with no tree for its plain
-// parts. It knows no errors: at any fault it gives up, and the caller starts again
-// the ordinary way, so that the rules and messages stand in one place. Since it may give
+// parts. It reports no errors. At any fault it gives up, and the caller starts again
+// with goReader, so that the rules and messages stand in one place. Since it may give
 // up, it leaves alone the types whose decoding runs the caller's code.
 type quickReader struct {
 	messages structReader
 	values   goReader
-	// room is what is surely left of the size limit.
+	// room is a lower bound on what is left of the size limit.
 	room int
 }
 
-// mostOverhead is the most that an item or entry takes beside its text.
+// mostOverhead is the most bytes that an item or entry takes on the wire, apart from its text.
 const mostOverhead = 32
 
 // mostQuickSize bounds what is built from a message whose shared parts make it too large.
@@ -116,8 +116,8 @@ func (q *quickReader) text(v *structpb.Value) (string, bool) {
 	return kind.StringValue, q.room >= 0 && tree.ValidUTF8(kind.StringValue) && tree.FromWire(kind.StringValue).Tag() == tree.String
 }
 
-// plain fills dst if the value and the Go type are plain ones of the same kind.
-// Otherwise it is not done, and has not touched dst.
+// plain fills dst if the value has no marks and is of the kind that the Go type needs.
+// Otherwise it returns false for done, and leaves dst alone.
 func (q *quickReader) plain(v *structpb.Value, dst reflect.Value, p *plan, level int) (done, ok bool) {
 	switch p.read {
 	case shapeString:

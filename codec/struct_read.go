@@ -17,8 +17,8 @@ var (
 	badString = tree.NewInvalid(&tree.Reason{Cause: ErrMalformed, Detail: "a protobuf string is not UTF-8"})
 )
 
-// structReader turns structpb messages into a tree. Faults become nodes, which
-// are looked for afterwards, so map order cannot pick the error.
+// structReader turns structpb messages into a tree. It records a fault as a node, to be
+// found afterwards, so that Go's random map order cannot change which error is reported.
 type structReader struct {
 	*tree.Builder
 	settings *settings.Settings
@@ -26,7 +26,8 @@ type structReader struct {
 	room int
 	// overLimit ends the reading, because messages in memory can form cycles.
 	overLimit *Error
-	// inKeyOrder is for a second reading, which finds the same limit every time.
+	// inKeyOrder is set when a limit was passed and the message is read again, this time in a
+	// fixed order, so that the error is the same every time.
 	inKeyOrder bool
 	shared     sharedParts[proto.Message]
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/pvwire/pvwire/resourceref"
 )
 
-// Value is any property value: the wire tree, checked and immutable. The zero
+// Value is any property value, checked and immutable. The zero
 // Value is null.
 //
-// Envelopes stay as they came, and accessors look through them. On a secret the
-// kind and the marks answer, but the data accessors say no and iterators yield
-// nothing until [Value.Reveal]. A child inherits its parent's marks.
+// A Value keeps the envelopes that it was decoded with, and its methods look through them.
+// On a secret, Kind works as usual, but the As methods return false and the iterators yield
+// nothing until you call [Value.Reveal]. A child inherits its parent's secrecy and dependencies.
 //
 // Compare with [Value.Equal], which go-cmp finds by itself. == does not compile,
 // and reflect.DeepEqual, so also testify's assert.Equal, cannot see into a
@@ -38,7 +38,7 @@ func (v Value) node() tree.Node { return tree.Node(v) }
 // settled merges the dependencies that a part has inherited with its own.
 func (v Value) settled() Value { return Value(tree.Settle(v.node())) }
 
-// visible returns the data, or for a secret a null that no accessor accepts.
+// visible returns the data. For a secret it returns null, so that every accessor fails.
 func (v Value) visible() tree.Node {
 	if v.IsSecret() {
 		return tree.Node{}

@@ -199,3 +199,14 @@ func TestPlainJSON(t *testing.T) {
 	const want = `[31000001,1152921504606846976,2.5,1e+300,"-Inf","b\"/w==\"","[unknown]","[secret]",{"asset":{"path":"p"}}]`
 	assert.Equal(t, want, string(got))
 }
+
+func TestIndex(t *testing.T) {
+	list := wiretest.Value(t, `{@output,"secret":true,"dependencies":["u"],"value":["a","b"]}`)
+	item, ok := list.Index(1)
+	assert.True(t, ok)
+	wiretest.Encodes(t, `{@output,"secret":true,"dependencies":["u"],"value":"b"}`, item)
+	for _, i := range []int{-1, 2} {
+		assert.False(t, okOf(list.Index(i)))
+	}
+	assert.False(t, okOf(wiretest.Value(t, `{"0":1}`).Index(0)))
+}

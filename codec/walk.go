@@ -106,7 +106,7 @@ func (t *transformer) part(n tree.Node, at Path, inSecret bool) (result tree.Nod
 func (t *transformer) children(n tree.Node, at Path, secret bool) tree.Node {
 	data := n.Data()
 	if secret {
-		// Done once at the edge, this lets each part inside be wrapped in constant time.
+		// Stripping inner secrets once, here, lets each part inside be wrapped in constant time.
 		data = tree.Strip(data, tree.HasOpenSecret)
 	}
 	rebuilt := tree.Rebuild(data, func(i int, child tree.Node) (tree.Node, bool) {

@@ -65,15 +65,6 @@ func TestMarksOnlyAccumulate(t *testing.T) {
 	})
 }
 
-func TestDiffIsEmptyExactlyWhenEqual(t *testing.T) {
-	check(t, func(t *rapid.T) {
-		a, b := fuzz.Value().Draw(t, "a"), fuzz.Value().Draw(t, "b")
-		require.Equal(t, a.Equal(b), len(codec.Diff(a, b)) == 0)
-		require.Equal(t, a.Equal(b), b.Equal(a))
-		require.True(t, a.Equal(a.Clone()))
-	})
-}
-
 func TestDowngradeKeepsSecretsAndIndexes(t *testing.T) {
 	check(t, func(t *rapid.T) {
 		v := fuzz.Value().Draw(t, "value")

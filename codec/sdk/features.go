@@ -62,6 +62,12 @@ func (f Features) OutputValuesIf(feature Feature) Features {
 	return f.Without(OutputValues)
 }
 
+// AllFeatures returns the set of a peer that accepts every kind of value, so that nothing is
+// downgraded. It is for results that stay in your own program, and for tests.
+func AllFeatures() Features {
+	return Features{}.With(Secrets, References, OutputValues, ByteStrings, Unknowns)
+}
+
 // FromDeploymentInfo reads the supportedFeatures of a GetDeploymentInfo response.
 func FromDeploymentInfo[Enum ~int32](supported []Enum) Features {
 	f := Features{}.With(Unknowns)

@@ -35,8 +35,8 @@ func ExcludeReferences() codec.Option {
 // An ordinary registration holds no output values, so pass the engine's features
 // Without(OutputValues); a remote component's does.
 //
-// Only the caller knows its resource tree, so it is for the caller to put a local
-// component's descendants in that component's place.
+// A dependency on a local component should be replaced by that component's descendants.
+// That is left to the caller, who knows the resource tree; package monitor does it.
 func ResourceInputs(inputs any, peer Features, opts ...codec.Option) (Inputs, error) {
 	v, err := bagOf(inputs, opts)
 	if err != nil {
@@ -82,7 +82,8 @@ func propertyDependencies(bag tree.Node, peer Features, opts []codec.Option) ite
 
 func isReserved(key string) bool { return key == "id" || key == "urn" }
 
-// appendReferences always takes a reference under a mark, as Node does.
+// appendReferences adds the URNs of references if take is set. As in Node, a reference inside a
+// secret or output counts either way.
 func appendReferences(urns []resourceref.URN, n tree.Node, take bool) []resourceref.URN {
 	if !n.Has(tree.HasRef) {
 		return urns

@@ -34,8 +34,8 @@ func Parse(text []byte) (f float64, exact bool) {
 	return f, IsOwnValue(text, f) || digits(text) == digits(strconv.AppendFloat(nil, f, 'e', -1, 64))
 }
 
-// IsOwnValue reports whether text, which parses to f, has lost nothing but the last
-// digits of a fraction, or of a number too large to be meant as an integer.
+// IsOwnValue reports whether f, which was parsed from text, is the number that text means. Only
+// a fraction, or a number too large to be meant as an integer, may have been rounded.
 func IsOwnValue(text []byte, f float64) bool {
 	switch abs := math.Abs(f); {
 	case abs == 0:

@@ -14,11 +14,11 @@ type Builder struct {
 	stackUsed int
 	sorter    sorter
 	few       [fewWords]uint64
-	// Containers are cut from chunks, which belong to the nodes made from them.
+	// Containers are sliced from larger chunks, to save allocations. The nodes own the chunks.
 	chunk     []Node
 	chunkSize int
 	allocated int
-	// chained: the chunk was started in the middle of a value.
+	// chained says that a value began in an earlier chunk and continues in this one.
 	chained bool
 	// scratch is the first chunk of a scratch builder.
 	scratch     []Node
@@ -53,7 +53,7 @@ func NewScratchBuilder() *Builder {
 	return b
 }
 
-// Release gives the Builder back, wiped of all that it saw.
+// Release returns the Builder to its pool, after wiping it, since it may have held secrets.
 func (b *Builder) Release() {
 	b.Drop(0)
 	clear(b.stack[:b.stackUsed])
@@ -70,8 +70,8 @@ func (b *Builder) Release() {
 	}
 }
 
-// Separate comes between the values of a stream. A value that spans two chunks
-// links them, and without a break each chunk would keep all earlier ones alive.
+// Separate must be called between the values of a stream. A value that spans two chunks
+// links them. Without a break in that chain, each chunk would keep all earlier ones alive.
 func (b *Builder) Separate() {
 	if b.chained || len(b.chunk) < b.chunkSize/16 {
 		b.chunk, b.chained = nil, false

@@ -46,20 +46,12 @@ func NewSealed(n Node) Node {
 // NewSealedText returns an encrypted config value. Unlike a secret in state, its
 // plaintext is the string itself and not JSON.
 func NewSealedText(ciphertext string) Node {
-	n := newSealedEnvelope(ciphertext)
+	n := NewSealed(NewMap(NewEntry(sig.Key, NewString(sig.Secret)), NewEntry("ciphertext", NewString(ciphertext))))
 	return n.retagged(Sealed, n.flags()|isSealedText)
 }
 
 // IsSealedText reports whether the node came from [NewSealedText].
 func (n Node) IsSealedText() bool { return n.Has(isSealedText) }
-
-func newSealedEnvelope(ciphertext string) Node {
-	return NewSealed(NewMap(NewEntry(sig.Key, NewString(sig.Secret)), NewEntry("ciphertext", NewString(ciphertext))))
-}
-
-// NewMask returns a secret of which a file has only the mask. With a label, it equals
-// no mask that has another.
-func NewMask(label string) Node { return newSealedEnvelope(secret.Mask + label) }
 
 // IsMask reports whether the node is a secret of which a file has only the mask.
 func (n Node) IsMask() bool { return n.Tag() == Sealed && n.TextField("ciphertext") == secret.Mask }

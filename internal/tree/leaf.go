@@ -71,8 +71,8 @@ func appendText(fields []Entry, key, text string) []Entry {
 	return append(fields, NewEntry(key, NewString(text)))
 }
 
-// source picks among several sources as the engine does: path, URI, inline. An
-// empty path or URI counts only where there is nothing else to go by.
+// source picks among several sources in the engine's order: path, URI, inline contents. An
+// empty path or URI is chosen only if the envelope has no other source.
 func (n Node) source(inlineKey string) (asset.Source, string) {
 	path, uri := n.TextField("path"), n.TextField("uri")
 	_, hasInline := n.Field(inlineKey)

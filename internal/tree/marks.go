@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pvwire/pvwire/resourceref"
-	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/sig"
 )
 
@@ -36,7 +35,7 @@ func (n Node) AddsSecrecy() bool {
 	return flag.Bool()
 }
 
-// Marks are what wrappers say about data.
+// Marks are the secrecy and dependencies that secret and output envelopes (wrappers) put on data.
 type Marks struct {
 	Secret bool
 	// Deps is a List of URNs that is not empty, or else null. It is a node so
@@ -69,7 +68,7 @@ func (m Marks) Union(other Marks) Marks {
 	return m
 }
 
-// Marks returns what the node's own stack of wrappers says.
+// Marks returns the marks of the wrappers directly around the node's data.
 func (n Node) Marks() Marks {
 	if !n.IsWrapper() || !n.Has(HasOutput) {
 		return Marks{Secret: n.IsSecret()}
@@ -126,9 +125,9 @@ func NewOutput(data Node, m Marks) Node {
 // (HasOutput) or both. Sealed and malformed nodes stay.
 func Strip(n Node, what Flags) Node { return strip(n, what, what) }
 
-// Conceal is Wrap for a secret made from a Go value. It also respells the outputs
-// inside as Wrap would, because decoding hands each of them the secret's mark, and
-// encoding again must give the same bytes.
+// Conceal makes a Go value's node secret. Unlike Wrap, it also rewrites the output envelopes
+// inside in their simplest form. Decoding does the same to them, and the bytes must not
+// change when the decoded value is encoded again.
 func Conceal(n Node) Node {
 	if n.IsSecret() {
 		return n
@@ -136,7 +135,7 @@ func Conceal(n Node) Node {
 	return Wrap(strip(n, HasOpenSecret|HasOutput, HasOpenSecret), Marks{Secret: true})
 }
 
-// strip respells each stack of wrappers that has a flag in where.
+// strip visits each part that has a flag in where, and takes the marks in what off it.
 func strip(n Node, where, what Flags) Node {
 	if !n.Has(where) || n.Tag() >= Sealed {
 		return n
@@ -251,15 +250,4 @@ func NewDeps(urns []resourceref.URN) Node {
 		items[i] = NewString(string(urn))
 	}
 	return NewList(items...)
-}
-
-// MinCopyLength is the shortest string that is taken for a copy of a secret.
-// Shorter ones are too often equal by chance.
-const MinCopyLength = 8
-
-// CopyableText returns the string under a node's wrappers, if it is long enough
-// to be recognised elsewhere.
-func (n Node) CopyableText() (string, bool) {
-	text, ok := n.Data().Text()
-	return text, ok && len(text) >= MinCopyLength && !isSentinel(text) && text != secret.Mask
 }

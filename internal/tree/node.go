@@ -14,11 +14,14 @@ import (
 // only file that knows its layout, and the only one that uses unsafe. An
 // unsafe.Pointer also stops reflection, so printers cannot reach a secret.
 //
-// A number has its bits in word and points to numberMark. Any other word is
-// length<<32 | height<<16 | flags | tag. A string points to its bytes, and a null
-// with an odd enum to that number. A container points to a header, followed by its items or by its keys and values
-// in key order. The header holds the size on the wire and, in a Malformed node,
-// the reason.
+// For a number, word holds the float's bits and ptr is &numberMark. For any other
+// node, word is length<<32 | height<<16 | flags | tag, and ptr points to:
+//
+//	a string         its bytes
+//	a null           its enum, unless that is the usual 0
+//	a container      a header, then its items, or its keys and values in key order
+//
+// The header holds the container's size on the wire and, if it is Malformed, the reason.
 type Node struct {
 	_    [0]func()
 	ptr  unsafe.Pointer
@@ -96,11 +99,11 @@ func (n Node) retagged(tag Tag, flags Flags) Node {
 	return n
 }
 
-// setReason is for a container that nothing else refers to yet.
+// setReason changes the header in place, so the container must not be shared yet.
 func (n Node) setReason(reason *Reason) { (*Node)(n.ptr).ptr = unsafe.Pointer(reason) }
 
-// meta is word for a node of any tag. A scalar's length is what it takes on the wire
-// beyond two bytes, so that all scalars are sized alike.
+// meta returns word, and for a number makes up one in the same layout. A scalar's length
+// is its size on the wire minus two bytes, so one formula gives the size of any scalar.
 func (n Node) meta() uint64 {
 	if n.ptr == unsafe.Pointer(&numberMark) {
 		return 7<<lengthShift | uint64(Number)
@@ -119,7 +122,7 @@ func (n Node) Height() int { return int(n.meta() >> heightShift & maxHeight) }
 // Len is the number of items or entries of a container.
 func (n Node) Len() int { return int(n.word >> lengthShift) }
 
-// content is what FieldSize makes the node's size of, given its meta.
+// content returns the size of the node's payload, without its tag and length.
 func (n Node) content(meta uint64) uint64 {
 	if meta&tagMask >= uint64(List) {
 		return (*Node)(n.ptr).word

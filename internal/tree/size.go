@@ -5,9 +5,10 @@ import "math/bits"
 // maxSize is where sizes saturate: shared subtrees can double them at each level.
 const maxSize = 1 << 31
 
-// summary is what a container learns from its children.
+// summary accumulates the flags, height and size of a container's children.
 type summary struct {
-	// flags and highest are the union and the maximum of the low halves of their words.
+	// flags is the children's words ORed together. highest is the largest of their low 32 bits,
+	// whose upper half is the height.
 	flags, highest uint64
 	size           uint64
 }

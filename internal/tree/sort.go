@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// sorter orders a map's entries. Comparing strings is what sorting would spend
-// its time on, so it sorts words that hold a piece of each key above the
-// entry's index, and looks further only where those pieces tie.
+// sorter orders a map's entries without comparing many strings, which is slow. It packs a
+// few bytes of each key (a piece) and the entry's index into one 64-bit word, and sorts the
+// words. Only keys whose pieces are equal need a closer look.
 type sorter struct {
 	words []uint64
 	used  int
@@ -22,7 +22,7 @@ type sorter struct {
 const (
 	// Up to this many words, insertion sort is the quickest.
 	fewWords = 24
-	// Past this offset, or for this few keys, a tie is settled by comparing.
+	// Keys that agree up to maxPieceOffset, and groups of up to fewTies keys, are compared as strings.
 	maxPieceOffset = 48
 	fewTies        = 4
 )
@@ -30,8 +30,7 @@ const (
 // fewIndexMask covers the index in a word of orderFew.
 const fewIndexMask = 0x1f
 
-// orderFew is order for the small maps that most are. Its words still have their
-// pieces, and it gives up at a repeated key.
+// orderFew insertion-sorts a small map's keys into words. It returns false on a duplicate.
 func orderFew(entries []Entry, words []uint64) bool {
 	for i := range entries {
 		key := entries[i].Key()
@@ -50,7 +49,7 @@ func orderFew(entries []Entry, words []uint64) bool {
 	return true
 }
 
-// makeRoom moves up those of the first n words whose pieces come after that of word.
+// makeRoom shifts the larger of the first n words up by one, and returns the gap for word.
 func makeRoom(words []uint64, n int, word uint64) int {
 	for ; n > 0 && words[n-1] > word|fewIndexMask; n-- {
 		words[n] = words[n-1]
@@ -89,7 +88,7 @@ func (f *FewKeys) Sorted(place int) (i int, key string) {
 	return i, f.keys[i]
 }
 
-// order returns the indexes of the entries by key, the last of equal keys only.
+// order returns the indexes of the entries in key order. Of equal keys, it keeps the last.
 func (s *sorter) order(entries []Entry) []uint64 {
 	n := len(entries)
 	if cap(s.words) < 2*n {

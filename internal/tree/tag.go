@@ -47,7 +47,7 @@ const (
 	HasRef
 	// HasPairedDeps: dependencies that [Inherit] has paired and [Settle] has yet to merge.
 	HasPairedDeps
-	// isSecret is about the node itself, seen through its stack of envelopes.
+	// isSecret says that the node is secret as a whole. Parents do not inherit it, or the flags below.
 	isSecret
 	isTrue
 	// isSealedText marks a Sealed node whose plaintext is a bare string, not JSON.
@@ -111,22 +111,6 @@ func (n Node) byteString() (string, bool) {
 	value, _ := n.Field("value")
 	decoded, err := base64.StdEncoding.DecodeString(value.Raw())
 	return string(decoded), err == nil
-}
-
-// HoldsByteString reports whether there is a byte string anywhere in the node.
-func (n Node) HoldsByteString() bool {
-	for i := 0; n.Tag() >= List && i < n.Len(); i++ {
-		if n.Child(i).HoldsByteString() {
-			return true
-		}
-	}
-	return n.Tag() == Bytes
-}
-
-// IsEmptyMap reports whether the data under the node's wrappers is {}.
-func (n Node) IsEmptyMap() bool {
-	data := n.Data()
-	return data.Tag() == Map && data.Len() == 0
 }
 
 // Field looks up a key among the entries of a map or envelope.

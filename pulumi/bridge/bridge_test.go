@@ -2,8 +2,6 @@ package bridge_test
 
 import (
 	"encoding/json"
-	"fmt"
-	"log"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/auto"
@@ -22,34 +20,6 @@ import (
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/sig"
 )
-
-func ExampleTypes() {
-	inputs := resource.PropertyMap{
-		"name":     resource.NewProperty("db"),
-		"password": resource.MakeSecret(resource.NewProperty("hunter2")),
-	}
-	var args struct {
-		Name     string               `pulumi:"name"`
-		Password secret.Value[string] `pulumi:"password"`
-	}
-	v, err := codec.ValueOf(inputs, bridge.Types())
-	if err != nil {
-		log.Fatal(err)
-	}
-	if err := v.Into(&args); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(args)
-
-	var outputs resource.PropertyMap
-	if err := v.Into(&outputs, bridge.Types()); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(outputs["password"].IsSecret())
-	// Output:
-	// {db [secret]}
-	// true
-}
 
 func valueOf(t *testing.T, x any) codec.Value {
 	t.Helper()

@@ -31,6 +31,7 @@ import (
 	"github.com/pvwire/pvwire/codec/config"
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/pulumi/internal/loopback"
+	"github.com/pvwire/pvwire/resourceref"
 )
 
 // Deployment describes the preview or update that a [Client] takes part in.
@@ -120,6 +121,10 @@ func negotiate(ctx context.Context, monitor pulumirpc.ResourceMonitorClient) (sd
 
 // Deployment returns what the engine has said of this preview or update.
 func (c *Client) Deployment() Deployment { return c.deployment }
+
+// Root returns the parent of the resources that name none: the stack in [Client.RunStack], and
+// the component in [Construct]. Elsewhere it is empty.
+func (c *Client) Root() resourceref.URN { return c.resources.inherit(Options{}, "").Parent }
 
 // Close ends the connection, and any call that is under way.
 func (c *Client) Close() error {

@@ -60,8 +60,8 @@ func (c *Cursor) Error(cause error, detail string) *codec.Error {
 	return &codec.Error{Path: c.Path(), Err: cause, Detail: detail}
 }
 
-// Enter moves to the i-th child of a container. The path does not follow if the
-// container is hidden, or is an envelope.
+// Enter moves to the i-th child of a container. The path stays where it is if the
+// container is secret (hidden), or is an envelope.
 func (c *Cursor) Enter(parent tree.Node, i int, hidden bool) {
 	if hidden || c.hidden > 0 || parent.Tag() > tree.Map {
 		c.hidden++

@@ -1,8 +1,9 @@
 // Package wiretest lets tests write wire values briefly, and find the samples.
-// Importing it fixes rapid's seed; -rapid.seed=0 asks for a random one.
+// Importing it fixes rapid's seed. PVWIRE_SEED chooses another, and 0 is a random one.
 package wiretest
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"path/filepath"
@@ -21,7 +22,7 @@ import (
 )
 
 func init() {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
+	if err := flag.Set("rapid.seed", cmp.Or(os.Getenv("PVWIRE_SEED"), "1")); err != nil {
 		panic(err)
 	}
 }

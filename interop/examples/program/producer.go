@@ -27,10 +27,6 @@ func producer(ctx context.Context, c *monitor.Client) (any, error) {
 	if err := config.Into(d.Config, d.Project, &settings); err != nil {
 		return nil, err
 	}
-	stack, err := resourceref.NewURN(d.Stack, d.Project, "", resourceref.StackType, d.Project+"-"+d.Stack)
-	if err != nil {
-		return nil, err
-	}
 	password, schema := settings.Password, asset.FromText("hello")
 	primary, err := newDatabase(ctx, c, "primary", databaseArgs{Password: password, Schema: schema}, monitor.Options{})
 	if err != nil {
@@ -60,7 +56,7 @@ func producer(ctx context.Context, c *monitor.Client) (any, error) {
 		"url":     primary.URL,
 		"digest":  hashed.Digest,
 		"replica": replica.Ref,
-		"stack":   resourceref.Ref{URN: stack},
+		"stack":   resourceref.Ref{URN: c.Root()},
 		"login":   map[string]any{"user": "admin", "password": password},
 		"keys":    secret.New([]secret.Value[string]{secret.New("key-one"), secret.New("key-two")}),
 		"plain":   []any{nil, true, 0.1, "é", []any{}, map[string]any{}},

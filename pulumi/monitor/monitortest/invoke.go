@@ -38,7 +38,7 @@ func (s server) Invoke(ctx context.Context, request *pulumirpc.ResourceInvokeReq
 		result = emptyBag
 	default:
 		// The engine passes no unknown to a function, and takes none from it.
-		if args, err = sdk.Downgrade(args, Features().Without(sdk.Unknowns), sdk.DropUnknowns()); err == nil {
+		if args, err = sdk.Downgrade(args, sdk.AllFeatures().Without(sdk.Unknowns), sdk.DropUnknowns()); err == nil {
 			result, response.Failures, err = s.call(ctx, Call{request.GetTok(), args, provider})
 		}
 		peer = peer.Without(sdk.Unknowns)

@@ -50,7 +50,7 @@ func bagOf(result any) (codec.Value, error) {
 }
 
 func withoutDependencies(v codec.Value) (codec.Value, error) {
-	return sdk.Downgrade(v, Features().Without(sdk.OutputValues))
+	return sdk.Downgrade(v, sdk.AllFeatures().Without(sdk.OutputValues))
 }
 
 func dependencyLists[List any](bag codec.Value, newList func(urns []string) List) map[string]List {
