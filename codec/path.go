@@ -41,6 +41,15 @@ const (
 	StepWildcard
 )
 
+// PathOf returns the path with those steps. It is the reverse of [Path.Steps].
+func PathOf(steps ...Step) Path {
+	var p Path
+	for _, step := range steps {
+		p = p.with(step)
+	}
+	return p
+}
+
 // Key returns the path that goes on to a map's key.
 func (p Path) Key(key string) Path { return p.with(Step{Key: key}) }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/internal/cell"
+	"github.com/pvwire/pvwire/internal/deep"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
@@ -327,18 +328,8 @@ func typeName(t reflect.Type) string {
 	return t.String()
 }
 
-// addressable returns v, or a copy on which pointer methods can be called.
-func addressable(v reflect.Value) reflect.Value {
-	if v.CanAddr() {
-		return v
-	}
-	own := reflect.New(v.Type()).Elem()
-	own.Set(v)
-	return own
-}
-
 // as returns the address of v as a T: its pointer type, or an interface.
 func as[T any](v reflect.Value) T {
-	pointer, _ := reflect.TypeAssert[T](addressable(v).Addr())
+	pointer, _ := reflect.TypeAssert[T](deep.Addressable(v).Addr())
 	return pointer
 }

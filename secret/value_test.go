@@ -1,6 +1,7 @@
 package secret_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"reflect"
@@ -9,9 +10,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pvwire/pvwire/internal/test/leaktest"
 	"github.com/pvwire/pvwire/secret"
+	"github.com/pvwire/pvwire/secret/passphrase"
 )
 
 func TestNothingPrintsTheContents(t *testing.T) {
@@ -50,6 +53,13 @@ func TestEqual(t *testing.T) {
 	newKey := func(text string) secret.Value[key] { return secret.New(key{key{secret.New(text)}}) }
 	assert.True(t, newKey("a").Equal(newKey("a")))
 	assert.False(t, newKey("a").Equal(newKey("b")))
+	unlock := func(fill byte) secret.Value[*passphrase.Key] {
+		key, err := passphrase.FromDataKey(bytes.Repeat([]byte{fill}, 32))
+		require.NoError(t, err)
+		return secret.New(key)
+	}
+	assert.True(t, unlock(1).Equal(unlock(1)))
+	assert.False(t, unlock(1).Equal(unlock(2)))
 	function := secret.New(func() {})
 	assert.Empty(t, cmp.Diff(function, function))
 

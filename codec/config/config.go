@@ -46,20 +46,12 @@ func Into(config codec.Value, namespace string, ptr any, opts ...codec.Option) e
 	}
 	err := codec.Value(tree.Classify(tree.NewMap(settings...))).Into(ptr, append(slices.Clip(opts), codec.JSONStrings())...)
 	for _, e := range codec.Errors(err) {
-		e.Path = withPrefix(prefix, e.Path)
-	}
-	return err
-}
-
-func withPrefix(prefix string, path codec.Path) (whole codec.Path) {
-	for _, step := range path.Steps() {
-		if step.Kind == codec.StepIndex {
-			whole = whole.Index(step.Index)
-		} else {
-			whole, prefix = whole.Key(prefix+step.Key), ""
+		if steps := e.Path.Steps(); len(steps) > 0 {
+			steps[0].Key = prefix + steps[0].Key
+			e.Path = codec.PathOf(steps...)
 		}
 	}
-	return whole
+	return err
 }
 
 // modernKey turns the old spelling ns:config:name into ns:name.

@@ -67,7 +67,7 @@ func (seen visited) equalByKind(a, b reflect.Value) bool {
 			}
 		}
 	case reflect.Struct:
-		a, b = addressable(a), addressable(b)
+		a, b = Addressable(a), Addressable(b)
 		for i := range a.NumField() {
 			if !seen.equal(callable(a.Field(i)), callable(b.Field(i))) {
 				return false
@@ -83,7 +83,8 @@ func (seen visited) equalByKind(a, b reflect.Value) bool {
 	return true
 }
 
-func addressable(v reflect.Value) reflect.Value {
+// Addressable returns v, or a copy of it whose address can be taken.
+func Addressable(v reflect.Value) reflect.Value {
 	if v.CanAddr() {
 		return v
 	}

@@ -28,8 +28,11 @@ func (r report) grpc() error {
 		return err
 	}
 	defer p.stop()
+	if err := r.table("the time of a call, the stock peer's included", p.contests); err != nil {
+		return err
+	}
 	r.clock = cpuClock
-	return r.table("our side's CPU for a call", p.contests)
+	return r.table("\nour side's CPU for a call", p.contests)
 }
 
 // contests are whole calls, in which our side encodes a bag and decodes the answer. Each is
