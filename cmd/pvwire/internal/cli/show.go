@@ -12,7 +12,7 @@ import (
 	"github.com/pvwire/pvwire/codec/inspect"
 )
 
-var readingCommands = []newCommand{checkCommand, convertCommand, diffCommand, getCommand, hashCommand, showCommand}
+var readingCommands = []newCommand{checkCommand, convertCommand, diffCommand, getCommand, hashCommand, showCommand, traceCommand}
 
 func showCommand(s *session) *cobra.Command {
 	var resource string

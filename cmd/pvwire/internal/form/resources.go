@@ -196,19 +196,33 @@ func (f *File) Find(nameOrURN string) (Resource, error) {
 	if err != nil {
 		return Resource{}, err
 	}
-	var urns []string
+	var urns []resourceref.URN
 	for _, r := range matches {
-		urns = append(urns, string(r.URN))
+		urns = append(urns, r.URN)
+	}
+	if err := CheckOneMatch(nameOrURN, urns, names); err != nil {
+		return Resource{}, f.Explain(err)
+	}
+	return matches[max(slices.IndexFunc(matches, func(r Resource) bool { return r.Copy == "" }), 0)], nil
+}
+
+// ErrNoSuchResource is in the error for a name that no resource has.
+var ErrNoSuchResource = errors.New("no resource has the name or URN")
+
+// CheckOneMatch returns an error unless all that matches a user's name is one resource.
+// names are those of the file's resources.
+func CheckOneMatch(nameOrURN string, matches []resourceref.URN, names []string) error {
+	var urns []string
+	for _, urn := range matches {
+		urns = append(urns, string(urn))
 	}
 	switch urns = slices.Compact(slices.Sorted(slices.Values(urns))); {
 	case len(urns) == 1:
-		return matches[max(slices.IndexFunc(matches, func(r Resource) bool { return r.Copy == "" }), 0)], nil
+		return nil
 	case len(urns) > 1:
-		err = fmt.Errorf("the name %q is ambiguous; give one of these URNs: %s", nameOrURN, render.List(urns))
+		return fmt.Errorf("the name %q is ambiguous; give one of these URNs: %s", nameOrURN, render.List(urns))
 	case len(names) == 0:
-		err = errors.New("it has no resources")
-	default:
-		err = fmt.Errorf("no resource has the name or URN %q; there are %s", nameOrURN, render.List(names))
+		return fmt.Errorf("%w %q; it has no resources", ErrNoSuchResource, nameOrURN)
 	}
-	return Resource{}, f.Explain(err)
+	return fmt.Errorf("%w %q; there are %s", ErrNoSuchResource, nameOrURN, render.List(names))
 }

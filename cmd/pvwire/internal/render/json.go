@@ -41,6 +41,27 @@ func (p *Printer) JSONList(key string) *JSONList {
 	return list
 }
 
+// JSONListAfter starts an object with the members of head, and then a list under a key.
+func (p *Printer) JSONListAfter(head any, key string) *JSONList {
+	return (&JSONList{printer: p, encoder: p.encoder()}).ListAfter(head, key)
+}
+
+// ListAfter adds an item as [Printer.JSONListAfter] starts one. The item's list must be
+// ended before the next item is added.
+func (l *JSONList) ListAfter(head any, key string) *JSONList {
+	inner := &JSONList{printer: l.printer, encoder: l.encoder, closing: []jsontext.Token{jsontext.EndArray, jsontext.EndObject}}
+	text, err := json.Marshal(head)
+	inner.err = cmp.Or(l.err, err)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
+	for inner.err == nil && (decoder.StackDepth() != 1 || decoder.PeekKind() != '}') {
+		var token jsontext.Token
+		token, inner.err = decoder.ReadToken()
+		inner.write(token)
+	}
+	inner.write(jsontext.String(key), jsontext.BeginArray)
+	return inner
+}
+
 func (l *JSONList) write(tokens ...jsontext.Token) {
 	for _, token := range tokens {
 		if l.err == nil {
@@ -65,6 +86,14 @@ func (l *JSONList) Add(item any) bool {
 func (l *JSONList) End() error {
 	l.write(l.closing...)
 	return cmp.Or(l.printer.Err(), l.err)
+}
+
+// EndWith closes a list that has a key, and puts one more member after it.
+func (l *JSONList) EndWith(key string, member any) error {
+	l.write(jsontext.EndArray, jsontext.String(key))
+	l.Add(member)
+	l.closing = l.closing[1:]
+	return l.End()
 }
 
 // encoder writes whole tokens, so it never splits a character. It also undoes the

@@ -1,0 +1,138 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/compare"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
+)
+
+// cause is a property that bears on the verdict of Diff, with the three values that the
+// provider was given for it. All of it is masked. A value that is absent is nil.
+type cause struct {
+	Path string `json:"path"`
+	// Kind is what the provider will do about it. It is empty if the provider did not name it.
+	Kind     string       `json:"kind,omitempty"`
+	OldInput *codec.Value `json:"oldInput,omitempty"`
+	Stored   *codec.Value `json:"stored,omitempty"`
+	NewInput *codec.Value `json:"newInput,omitempty"`
+	Reason   string       `json:"reason"`
+
+	// from and to are the two values whose difference the Reason is about.
+	from, to compare.Masked
+	fromName string
+	differ   bool
+}
+
+// given is one of the bags that Diff is given.
+type given struct {
+	compare.Masked
+	exists bool
+}
+
+func (g given) at(path codec.Path) given {
+	part, has := g.At(path)
+	return given{part, has && g.exists}
+}
+
+func (g given) equals(other given) bool {
+	return g.exists == other.exists && (!g.exists || len(compare.Values(g.Raw().Reveal(), other.Raw().Reveal())) == 0)
+}
+
+// diffRequest is what Diff is given. Older engines send no old inputs.
+type diffRequest struct{ oldInputs, stored, newInputs given }
+
+func (f *follower) causes(r *form.Record, v verdict) (all []cause) {
+	bag := func(role form.Role) given {
+		value, has := r.Bag(form.Request, role)
+		return given{compare.Mask(f.printer, value), has}
+	}
+	request := diffRequest{bag(form.OldInputs), bag(form.OldOutputs), bag(form.Inputs)}
+	add := func(path codec.Path, kind string) {
+		path = request.visiblePart(path)
+		c := request.explain(path, v)
+		c.Path, c.Kind = f.printer.Path(path), f.printer.Text(kind)
+		if (f.within.Covers(path) || overlaps(f.within, path)) && (len(all) == 0 || all[len(all)-1].Path != c.Path) {
+			all = append(all, c)
+		}
+	}
+	for _, property := range v.properties() {
+		path := pathOf(property)
+		// A key may hold a dot.
+		if key := (codec.Path{}).Key(property); request.stored.at(key).exists || request.newInputs.at(key).exists {
+			path = key
+		}
+		add(path, v.blamed[property])
+	}
+	if len(v.blamed) == 0 {
+		for _, key := range request.suspects(v) {
+			add(codec.Path{}.Key(key), "")
+		}
+	}
+	return all
+}
+
+// overlaps reports whether a pattern leads into the value at a path.
+func overlaps(pattern, path codec.Path) bool {
+	return pattern.Len() > path.Len() && form.PathOf(pattern.Steps()[:path.Len()]).Covers(path)
+}
+
+// visiblePart cuts a path at the edge of a secret, whose keys a provider may name.
+func (d diffRequest) visiblePart(path codec.Path) codec.Path {
+	return form.PathOf(path.Steps()[:min(d.oldInputs.Visible(path), d.stored.Visible(path), d.newInputs.Visible(path))])
+}
+
+// suspects returns the properties to show when the provider names none: the inputs that
+// changed, and if it still sees a change, those that it stored otherwise.
+func (d diffRequest) suspects(v verdict) (keys []string) {
+	differing := func(other given, bags ...given) {
+		for _, bag := range bags {
+			for key := range bag.Shown().Entries() {
+				if path := (codec.Path{}).Key(key); !d.newInputs.at(path).equals(other.at(path)) {
+					keys = append(keys, key)
+				}
+			}
+		}
+	}
+	if d.oldInputs.exists {
+		differing(d.oldInputs, d.oldInputs, d.newInputs)
+	}
+	if keys == nil && (v.word == update || v.word == replace) {
+		differing(d.stored, d.newInputs)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys)))
+}
+
+func (d diffRequest) explain(path codec.Path, v verdict) (c cause) {
+	oldInput, stored, newInput := d.oldInputs.at(path), d.stored.at(path), d.newInputs.at(path)
+	shown := compare.Together(oldInput.Masked, stored.Masked, newInput.Masked)
+	for i, target := range []**codec.Value{&c.OldInput, &c.Stored, &c.NewInput} {
+		if []given{oldInput, stored, newInput}[i].exists {
+			*target = &shown[i]
+		}
+	}
+	from := stored
+	c.fromName = "what is stored"
+	switch inputChanged := d.oldInputs.exists && !oldInput.equals(newInput); {
+	case newInput.exists && inspect.Of(newInput.Raw()).Data().Tag() == inspect.Unknown:
+		c.Reason = "the new input is not known yet"
+	case inputChanged && v.word == noChanges:
+		c.Reason, from, c.fromName = "the input changed, but not in the provider's eyes", oldInput, "the old"
+	case inputChanged:
+		c.Reason, from, c.fromName = "the input changed", oldInput, "the old"
+	case stored.equals(newInput):
+		c.Reason = "the values are equal, so the cause lies in the provider"
+	case !d.oldInputs.exists:
+		c.Reason = "the input is not what the provider stored"
+	case !newInput.exists:
+		c.Reason = "the program still sends nothing here, but the provider stored a value"
+	case !stored.exists:
+		c.Reason = "the program sends the same as before, but the provider stored nothing"
+	default:
+		c.Reason = "the program sends the same as before, but the provider stored something else"
+	}
+	c.from, c.to, c.differ = from.Masked, newInput.Masked, from.exists && newInput.exists && !from.equals(newInput)
+	return c
+}
