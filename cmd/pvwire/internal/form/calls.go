@@ -40,10 +40,10 @@ func (r *Record) Bag(m Message, role Role) (v codec.Value, ok bool) {
 	return v, false
 }
 
-// Subject returns the resource that a record is about. A registration that failed or never
+// About returns the resource that a record is about. A registration that failed or never
 // returned has no URN in the log, so it gets the one that the engine would have given it,
 // in the stack of its parent or else of the sibling.
-func (r *Record) Subject(sibling resourceref.URN) resourceref.URN {
+func (r *Record) About(sibling resourceref.URN) resourceref.URN {
 	request := r.Message(Request)
 	if r.URN != "" || r.Call == nil || request.Field("type").Text() == "" || request.Field("name").Text() == "" {
 		return r.URN

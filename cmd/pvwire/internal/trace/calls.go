@@ -24,7 +24,7 @@ func eachCall(file *secrets.File, f func(resourceref.URN, *form.Record) error) e
 		if !r.IsCall() {
 			continue
 		}
-		urn := r.Subject(last)
+		urn := r.About(last)
 		if found = true; urn != "" {
 			last = urn
 		}
