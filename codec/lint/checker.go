@@ -47,7 +47,9 @@ func (c *checker) part(n inspect.Node, path func() codec.Path) bool {
 	if n.HoldsOpenSecret() {
 		nestedSecret(c, n)
 	}
-	c.copies.note(n, data.Text())
+	if c.copies != nil {
+		c.copies.note(n, data.Text())
+	}
 	for _, rule := range dataRules[data.Tag()] {
 		rule(c, data)
 	}

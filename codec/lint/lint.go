@@ -108,16 +108,22 @@ func CheckAll(bags iter.Seq[Bag]) []Finding { return slices.Collect(Findings(bag
 // Findings yields the findings for all the bags of one file: those of each bag before
 // the next bag is read, and last those that concern the file as a whole. It keeps only
 // a hash of each string, and ranges over bags a second time if a secret seems to have
-// a plain copy.
-func Findings(bags iter.Seq[Bag]) iter.Seq[Finding] {
+// a plain copy. It leaves out the rules in except, and without [SecretCopy] it keeps no
+// hashes and ranges over bags once.
+func Findings(bags iter.Seq[Bag], except ...Rule) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
-		c := checker{copies: newCopyFinder(), yield: yield}
+		c := checker{yield: func(f Finding) bool { return slices.Contains(except, f.Rule) || yield(f) }}
+		if !slices.Contains(except, SecretCopy) {
+			c.copies = newCopyFinder()
+		}
 		for bag := range bags {
 			if c.check(bag); c.stopped {
 				return
 			}
 		}
-		c.copies.report(bags, c.emit)
+		if c.copies != nil {
+			c.copies.report(bags, c.emit)
+		}
 		c.emitAll(c.census.findings())
 	}
 }

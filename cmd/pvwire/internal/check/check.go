@@ -3,7 +3,6 @@
 package check
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
@@ -22,12 +21,13 @@ var fileRules = loadingRules
 
 // File returns the findings in a file, or an error if there are more than most.
 func File(file *secrets.File, most int) (findings []lint.Finding, err error) {
+	leaks := newLeaks(file, most)
 	bags := func(yield func(lint.Bag) bool) {
-		for record, readErr := range file.Opened() {
-			// A second reading must not clear the error of the first.
-			if err = cmp.Or(err, readErr); err != nil {
+		for record, readErr := range file.Learn() {
+			if err = readErr; err != nil {
 				return
 			}
+			leaks.note(record)
 			for _, field := range record.Fields {
 				if !field.Role.IsProperty() {
 					continue
@@ -38,12 +38,20 @@ func File(file *secrets.File, most int) (findings []lint.Finding, err error) {
 			}
 		}
 	}
-	for finding := range lint.Findings(bags) {
+	// The finder of secrets knows more copies than lint does.
+	for finding := range lint.Findings(bags, lint.SecretCopy) {
 		if findings = append(findings, finding); err == nil && len(findings) > most {
 			return nil, file.Explain(errTooManyFindings)
 		} else if err != nil {
 			break
 		}
+	}
+	if err != nil {
+		return findings, err
+	}
+	leaked, err := leaks.finish()
+	if findings = withLeaks(findings, leaked); len(findings) > most {
+		return nil, file.Explain(errTooManyFindings)
 	}
 	for _, rule := range fileRules {
 		if err == nil {

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"errors"
-	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,24 +11,31 @@ import (
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 )
 
-var secretCommands = []newCommand{redactCommand}
+var secretCommands = []newCommand{findCommand, redactCommand}
 
 func redactCommand(s *session) *cobra.Command {
-	return command(&cobra.Command{
+	var all bool
+	c := command(&cobra.Command{
 		Use:   "redact FILE",
 		Short: "Copy a file without its secrets, for a bug report",
-		Long: `Write the same file without its secrets, their ciphertexts, the salt, secure config
-and plain copies of secrets. Each secret keeps its kinds and envelopes, so check
-finds the same errors in the copy. That needs the passphrase if the file is
-encrypted; without it, redact says what it could not look into.
+		Long: `Write the same file without its secrets, their ciphertexts and the salt. Also gone
+are the unmarked copies of secrets, private keys, settings named like credentials,
+and a log's environment and encoded messages. Each secret keeps its kinds and
+envelopes, so check finds the same errors in the copy. That needs the passphrase
+if the file is encrypted; without it, redact says what it could not look into.
 
-What the file does not mark as secret stays, such as names, IDs and paths.`,
+A secret that nothing marks cannot be known, and stays. With --all, every string
+and number in a value, and every ID, message and setting, becomes a numbered
+stand-in. Keys outside secrets, types and URNs stay.`,
 		Example: `  pvwire redact export.json > report.json
+  pvwire redact --all grpc.jsonl > report.jsonl
   pulumi stack export --show-secrets | pvwire redact - > report.json`,
-	}, 1, 1, func(args []string) error { return runRedact(s, args[0]) })
+	}, 1, 1, func(args []string) error { return runRedact(s, args[0], all) })
+	c.Flags().BoolVar(&all, "all", false, "replace every string and number by a stand-in")
+	return c
 }
 
-func runRedact(s *session, name string) error {
+func runRedact(s *session, name string, all bool) error {
 	if s.options.ShowSecrets {
 		return errors.New("redact does not take --show-secrets")
 	}
@@ -36,20 +43,47 @@ func runRedact(s *session, name string) error {
 	if err != nil {
 		return err
 	}
-	report, err := redact.File(s.finder, file)
+	report, err := redact.File(s.finder, file, all)
 	if err != nil {
 		return err
 	}
-	s.Note(fmt.Sprintf("redacted %s, and %s that held one", render.Count(report.Secrets, "secret"), render.Count(report.Copies, "plain value")))
-	if report.Secrets == 0 {
-		s.Warn(file.Name + " marks nothing as secret, so any secret in it is still there, as after pulumi stack output --show-secrets")
+	s.Note("redacted " + removed(report))
+	switch {
+	case all:
+		s.Note("stand-ins replace " + render.Count(report.StandIns, "different value") +
+			"; keys outside secrets, types, URNs and resource names stay, so read those before you share the copy")
+	case report.Secrets == 0:
+		s.Warn(file.Name + " marks nothing as secret, so any secret in it is still there, as after pulumi stack output --show-secrets; --all keeps no values")
+	default:
+		s.Note("it cannot know a secret that nothing marks, or a copy that is under 8 bytes or was altered; read the copy before you share it, or use --all")
 	}
-	if report.Sealed > 0 {
-		message := "could not look into " + render.Count(report.Sealed, "secret") + ", whose shape is lost and whose plain copies may remain"
-		if _, noKey := file.Key(); noKey != nil {
-			message += "; " + secrets.Cure(noKey)
+	for _, read := range s.finder.Files() {
+		if unopened := read.Unopened(); unopened.Count > 0 && all {
+			s.Warn(unopened.About(read, "may remain in keys and names, and whose shape is lost"))
+		} else if unopened.Count > 0 {
+			s.Warn(unopened.About(read, "may remain, and whose shape is lost"))
 		}
-		s.Warn(message)
 	}
+	s.Note("the copy is for reading: it cannot be imported or replayed in place of the original")
 	return nil
+}
+
+func removed(report redact.Report) string {
+	parts := []string{render.Count(report.Secrets, "secret")}
+	for _, kind := range []struct {
+		count       int
+		noun, which string
+	}{
+		{report.Copies, "plain value", " that held one"},
+		{report.Bare[secrets.SamePlace], "plain value", " in a place that is secret elsewhere"},
+		{report.Bare[secrets.Credential], "setting", " named like a credential"},
+		{report.Bare[secrets.Variable], "environment variable", ""},
+		{report.Bare[secrets.Message], "encoded message", ""},
+		{report.Keys, "salt or wrapped key", ""},
+	} {
+		if kind.count > 0 {
+			parts = append(parts, render.Count(kind.count, kind.noun)+kind.which)
+		}
+	}
+	return strings.Join(parts, ", ")
 }

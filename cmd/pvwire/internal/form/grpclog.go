@@ -3,7 +3,6 @@ package form
 import (
 	"io"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
@@ -136,9 +135,6 @@ func (g *grpcReader) describe(r *Record) {
 			r.URN = urnAt(entry, keys...)
 		}
 	}
-	if slices.Contains(settingsCalls, r.Call.Method) {
-		r.Value = survey.markSettings(entry).Value()
-	}
 	if r.IsRepeated() {
 		return
 	}
@@ -167,10 +163,10 @@ func callOf(entry inspect.Node) *Call {
 	}
 	for _, message := range entry.Field("errors").Children() {
 		call.Errors = append(call.Errors, message.Text())
-		call.Lost = call.Lost || entry.Has("progress") && strings.Contains(message.Text(), lostMessage)
+		call.Lost = call.Lost || entry.Has("progress") && strings.Contains(message.Text(), LostMessage)
 	}
 	return call
 }
 
-// lostMessage is in the error that protojson gives the engine for NaN or an infinity.
-const lostMessage = "google.protobuf.Value.number_value"
+// LostMessage is in the error that protojson gives the engine for NaN or an infinity.
+const LostMessage = "google.protobuf.Value.number_value"

@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"hash/maphash"
-	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/codec/inspect"
-	"github.com/pvwire/pvwire/resourceref"
 )
 
 // logSurvey is what the entries of a gRPC log say about one another. It takes one reading,
@@ -19,15 +16,9 @@ import (
 type logSurvey struct {
 	// partner leads from the entry that starts a call to the one that completes it, and back.
 	partner []int32
-	// settings names the provider settings that are secret. It is for all providers at
-	// once, which at worst hides too much.
-	settings map[string]bool
 	// lost counts the calls that the engine could not write down.
 	lost int
 }
-
-// settingsCalls carry a provider's settings with their marks taken off.
-var settingsCalls = []string{"CheckConfig", "CheckConfig2", "DiffConfig", "Configure"}
 
 const (
 	callStarted   = "request_started"
@@ -36,7 +27,7 @@ const (
 )
 
 func surveyLog(f *File) *logSurvey {
-	s := &logSurvey{settings: map[string]bool{}}
+	s := &logSurvey{}
 	waiting := map[uint64][]int32{}
 	var skim skimmer
 	// A fault is reported by the reading that asked for the survey, when it gets there.
@@ -52,11 +43,13 @@ func surveyLog(f *File) *logSurvey {
 				delete(waiting, request)
 			}
 		}
-		if !slices.ContainsFunc(surveyedWords, func(word string) bool { return bytes.Contains(r.Piece.Text, []byte(word)) }) {
+		if !bytes.Contains(r.Piece.Text, []byte(LostMessage)) {
 			return nil
 		}
 		v, err := f.decodeJSON(r)
-		s.note(inspect.Of(v))
+		if callOf(inspect.Of(v)).Lost {
+			s.lost++
+		}
 		return err
 	})
 	if s.lost > 0 {
@@ -67,48 +60,8 @@ func surveyLog(f *File) *logSurvey {
 	return s
 }
 
-// surveyedWords are in the text of every entry that note has a use for.
-var surveyedWords = []string{"Config", "SecretKeys", "pulumi:providers:", lostMessage}
-
-func (s *logSurvey) note(entry inspect.Node) {
-	call := callOf(entry)
-	if call.Lost {
-		s.lost++
-	}
-	_, isProvider := resourceref.Type(fieldAt(entry, "request", "type").Text()).ProviderPackage()
-	for _, message := range []inspect.Node{entry.Field("request"), entry.Field("response")} {
-		for key := range secretConfigKeys(message) {
-			s.settings[strings.Clone(settingName(key))] = true
-		}
-	}
-	if !isProvider && !slices.Contains(settingsCalls, call.Method) {
-		return
-	}
-	r := Record{Call: call, Value: entry.Value()}
-	r.addFields(callPlaces)
-	for _, field := range r.Fields {
-		bag := inspect.Of(field.Value)
-		for i, setting := range bag.Children() {
-			if field.Role.IsProperty() && (setting.Value().ContainsSecret() || HoldsEnvelope(setting.Text())) {
-				s.settings[strings.Clone(bag.Key(i))] = true
-			}
-		}
-	}
-}
-
-// settingName is the last part of aws:key or aws:config:key.
-func settingName(key string) string { return key[strings.LastIndex(key, ":")+1:] }
-
-// markSettings marks the secret settings in an entry of one of the settingsCalls.
-func (s *logSurvey) markSettings(entry inspect.Node) inspect.Node {
-	return rewriteMap(entry, func(key string, message inspect.Node) inspect.Node {
-		return rewriteMap(message, func(field string, bag inspect.Node) inspect.Node {
-			if bag.Tag() != inspect.Map || !slices.ContainsFunc(callPlaces, func(p place) bool { return slices.Equal(p.keys, []string{key, field}) }) {
-				return bag
-			}
-			return markKeys(bag, func(key string) bool { return s.settings[key] || s.settings[settingName(key)] })
-		})
-	})
+func (s *logSurvey) isRepeated(index int) bool {
+	return index < len(s.partner) && int(s.partner[index]) > index
 }
 
 func (s *logSurvey) pair(index int, progress string) (started, completed int) {

@@ -2,10 +2,9 @@ package form
 
 import (
 	"bytes"
-	"errors"
+	"fmt"
 	"io"
 	"regexp"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/pvwire/pvwire/codec/config"
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/state"
-	"github.com/pvwire/pvwire/secret"
 )
 
 // stackSettings is a Pulumi.<stack>.yaml, which package config reads. As a value it is a
@@ -26,6 +24,8 @@ var stackSettings = Form{
 }
 
 var settingsKey = regexp.MustCompile(`(?m)^(config|encryptionsalt|encryptedkey|secretsprovider|environment):(\s|$)`)
+
+var markdownFence = regexp.MustCompile("(?m)^(```|~~~)")
 
 // maxSettings is low because parsed YAML takes about 200 times the memory of its text.
 const maxSettings = 4 << 20
@@ -42,6 +42,9 @@ func (s settingsReader) split(_ io.Reader, emit func(*Record) error) error {
 
 func (s settingsReader) decode(r *Record) error {
 	settings, err := config.Parse(r.Piece.Text, "", codec.MaxSize(16*maxSettings))
+	if fence := markdownFence.FindIndex(r.Piece.Text); err != nil && fence != nil {
+		return fmt.Errorf("invalid YAML: a Markdown fence at line %d", 1+bytes.Count(r.Piece.Text[:fence[0]], []byte("\n")))
+	}
 	if settings.UsesEnvironments {
 		s.file.notice("environments", func() string {
 			return s.file.Name + " also takes settings from Pulumi ESC, which were not read; pulumi config --json lists them all"
@@ -90,57 +93,4 @@ func lineInYAML(text []byte, steps []codec.Step) int {
 		}
 	}
 	return line
-}
-
-// rewriteSettings keeps comments and the order of keys, and indents as Pulumi does.
-func rewriteSettings(r *Record, edit Editor) ([]byte, error) {
-	var document yaml.Node
-	var text bytes.Buffer
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	err := yaml.Unmarshal(r.Piece.Text, &document)
-	if err == nil {
-		editYAML(&document, nil, edit)
-		err = errors.Join(encoder.Encode(&document), encoder.Close())
-	}
-	if err != nil {
-		// The library's errors quote the file.
-		return nil, errors.New("the YAML cannot be written again")
-	}
-	return text.Bytes(), nil
-}
-
-func editYAML(n *yaml.Node, keys []string, edit Editor) {
-	editComments(n, edit)
-	switch {
-	case n.Kind != yaml.ScalarNode:
-	case slices.Contains(keys, "fn::secret"):
-		// An environment that is written out in the file has its secrets under this key.
-		setScalar(n, secret.Mask)
-	default:
-		setScalar(n, edit.Text(keys, n.Value))
-	}
-	for i, child := range n.Content {
-		switch {
-		case n.Kind != yaml.MappingNode:
-			editYAML(child, keys, edit)
-		case i%2 == 0:
-			editComments(child, edit)
-			value := n.Content[i+1]
-			editYAML(value, append(keys, child.Value), edit)
-			setScalar(child, edit.Key(child.Value, i/2))
-		}
-	}
-}
-
-func editComments(n *yaml.Node, edit Editor) {
-	for _, comment := range []*string{&n.HeadComment, &n.LineComment, &n.FootComment} {
-		*comment = edit.Text(nil, *comment)
-	}
-}
-
-func setScalar(n *yaml.Node, text string) {
-	if text != n.Value {
-		n.SetString(text)
-	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
@@ -48,12 +47,11 @@ func (r *redactor) copyJSON(text io.Reader) error {
 		}
 		offset += size
 	}
+	rest, err := io.ReadAll(text)
 	if r.file.IsCutOff() {
 		// The entry that breaks off is left out, since its secrets cannot be told.
-		r.printer.Printf("\n")
-		return nil
+		rest = rest[:len(rest)-len(bytes.TrimLeft(rest, " \t\r\n"))]
 	}
-	rest, err := io.ReadAll(text)
 	if err == nil {
 		r.copyGap(rest, 0)
 	}
@@ -68,7 +66,7 @@ func (r *redactor) copyGap(gap []byte, index int) {
 	if bytes.IndexByte(gap, '"') >= 0 {
 		gap = quoted.ReplaceAllFunc(gap, func(raw []byte) []byte {
 			key := unquote(raw)
-			if masked := r.Key(key, index); masked != key {
+			if masked := r.known.Key(key, index); masked != key && !memberName.MatchString(key) {
 				return quote(masked)
 			}
 			return raw
@@ -90,28 +88,33 @@ func quote(text string) []byte {
 	return raw
 }
 
-// recordEditor goes through a record's text beside its value, which has the marks that the
-// text lacks.
+// recordEditor makes the changes of a record in its text.
 type recordEditor struct {
 	*redactor
 	decoder jsontext.Decoder
+	input   bytes.Buffer
 	text    []byte
 	// printed is how much of the text has been printed or replaced.
 	printed int
-	// keys are those of the maps around the current value. A list has an empty one.
-	keys []string
-	// keepText is set in a state's secrets provider, which is of no use with its type masked.
-	keepText bool
 }
 
 func (e *recordEditor) edit(record *form.Record) error {
-	e.text, e.printed, e.keys = record.Piece.Text, 0, e.keys[:0]
-	for _, step := range record.Path.Steps() {
-		e.keys = append(e.keys, step.Key)
+	e.text, e.printed = record.Piece.Text, 0
+	e.mayHaveFloats = bytes.Contains(e.text, []byte(sig.Float))
+	e.at.start(record)
+	key := wholeRecord
+	if keys := e.at.keys(); len(keys) > 0 {
+		key = keys[len(keys)-1]
 	}
-	e.keepText = e.file.Form.Is(form.NamesItsProvider) && slices.Contains(e.keys, "secrets_providers")
-	e.decoder.Reset(bytes.NewBuffer(e.text), jsontext.AllowDuplicateNames(true))
-	if e.value(inspect.Of(record.Value)); e.err == nil {
+	if c := e.change(key, inspect.Reveal(record.Value)); c != nil {
+		e.input = *bytes.NewBuffer(e.text)
+		e.decoder.Reset(&e.input, jsontext.AllowDuplicateNames(true))
+		e.value(c)
+	}
+	if e.standIns != nil && e.standIns.count() > mostStandIns {
+		e.fail(errTooManyStandIns)
+	}
+	if e.err == nil {
 		e.printer.Verbatim(e.text[e.printed:])
 	}
 	return e.err
@@ -134,78 +137,76 @@ func (e *recordEditor) replace(raw, replacement []byte) {
 	e.printed = end
 }
 
-func (e *recordEditor) value(known inspect.Node) {
-	switch kind := e.decoder.PeekKind(); {
-	case e.err != nil:
-		e.next()
-	case known.IsSecret(), kind == '{' && known.Tag() != inspect.Map:
-		e.envelope(known)
-	case kind == '{' || kind == '[':
-		e.container(known)
-	case kind == '"':
+func (e *recordEditor) value(c *change) {
+	switch {
+	case c != nil && c.replaces:
 		raw := e.next()
-		text := unquote(raw)
-		if e.keepText && secrets.MaterialAt(e.keys, text) == secrets.NoMaterial {
-			return
-		}
-		if edited := e.Text(e.keys, text); edited != text {
-			e.replace(raw, quote(edited))
-		}
+		e.replace(raw, e.spell(c.value, raw))
+	case c != nil && c.parts != nil:
+		e.container(c.parts)
 	default:
 		e.next()
 	}
 }
 
-func (e *recordEditor) container(known inspect.Node) {
+func (e *recordEditor) container(parts []partChange) {
 	opening, _ := e.decoder.ReadToken()
-	isMap := opening.Kind() == '{'
+	isMap, left := opening.Kind() == '{', len(parts)
 	for i := 0; e.decoder.PeekKind() != '}' && e.decoder.PeekKind() != ']'; i++ {
-		key, child := "", known.Child(i)
+		var raw []byte
+		at, isChanged := len(parts)-left, false
 		if isMap {
-			raw := e.next()
-			key = unquote(raw)
-			child = known.Field(key)
-			if masked := e.Key(key, i); masked != key {
-				e.replace(raw, quote(masked))
-			}
+			raw = e.next()
+			at, isChanged = slices.BinarySearchFunc(parts, unquote(raw), func(p partChange, key string) int { return cmp.Compare(p.oldKey, key) })
+		} else {
+			isChanged = left > 0 && parts[at].position == i
 		}
-		e.keys = append(e.keys, key)
-		e.value(child)
-		e.keys = e.keys[:len(e.keys)-1]
+		if !isChanged {
+			e.next()
+			continue
+		}
+		if left--; parts[at].key != "" {
+			e.replace(raw, quote(parts[at].key))
+		}
+		e.value(parts[at].change)
 	}
-	_, _ = e.decoder.ReadToken()
+	if _, _ = e.decoder.ReadToken(); left > 0 {
+		e.fail(errors.New("a value to redact was not found in the text"))
+	}
+}
+
+// spell returns the text of a value that takes the place of other text.
+func (e *recordEditor) spell(n inspect.Node, old []byte) []byte {
+	// A secret that had no envelope, such as config in a gRPC log, gets none.
+	if n.Tag() == inspect.Secret && (old[0] != '{' || !bytes.Contains(old, []byte(sig.Secret))) {
+		n = n.Reveal().Inner()
+	}
+	switch n.Tag() {
+	case inspect.String:
+		return quote(n.Text())
+	case inspect.Number:
+		// Only a float's envelope that holds more than it should is written anew.
+		if before, err := pvjson.Decode(old, e.file.Form.Spelling, readOptions...); err == nil && before.Equal(n.Value()) && bytes.Count(old, []byte(":")) <= 2 {
+			return old
+		}
+	}
+	text, err := pvjson.Encode(n.Value(), e.spellingOf(old), codec.RevealSecrets(), codec.DropDependencies())
+	e.fail(err)
+	return text
 }
 
 var readOptions = []codec.Option{codec.Lenient(), pvjson.OnLoss(func(*codec.Error) {})}
 
-// envelope rewrites an envelope, or a secret that has none, such as config in a gRPC log.
-func (e *recordEditor) envelope(known inspect.Node) {
-	raw := e.next()
-	before, err := pvjson.Decode(raw, e.file.Form.Spelling, readOptions...)
-	e.fail(err)
-	var after codec.Value
-	if known.IsSecret() && !before.IsSecret() {
-		e.Secrets++
-		after = blank(inspect.Reveal(before)).Value()
-	} else {
-		after = e.Value(before)
-		// A float's envelope is read as a number, so whatever else it holds was not looked at.
-		hidesMore := before.Kind() == codec.KindNumber && bytes.Count(raw, []byte(sig.Key)) > 1
-		if inspect.Of(after).Same(inspect.Of(before)) && !hidesMore {
-			return
-		}
-	}
-	text, err := pvjson.Encode(after, e.spellingOf(raw, before), codec.RevealSecrets(), codec.DropDependencies())
-	e.fail(err)
-	e.replace(raw, text)
-}
-
-// spellingOf returns the form in which an envelope's secrets are spelled.
-func (e *recordEditor) spellingOf(raw []byte, v codec.Value) pvjson.Form {
+// spellingOf returns the form in which the envelopes in some text are spelled.
+func (e *recordEditor) spellingOf(old []byte) pvjson.Form {
 	if !e.file.Form.Is(form.SpellsRPC) {
 		return pvjson.State
 	}
-	if asRPC, _ := pvjson.Decode(raw, pvjson.RPC, readOptions...); asRPC.Equal(v) {
+	if !bytes.Contains(old, []byte("text")) && !e.mayHaveFloats {
+		return pvjson.RPC
+	}
+	asRPC, _ := pvjson.Decode(old, pvjson.RPC, readOptions...)
+	if asEither, _ := pvjson.Decode(old, pvjson.Either, readOptions...); asRPC.Equal(asEither) {
 		return pvjson.RPC
 	}
 	return pvjson.State

@@ -1,54 +1,72 @@
-// Package redact copies a file without its secrets, one record at a time. In JSON it
-// changes nothing else, not even the layout.
+// Package redact copies a file without its secrets, one record at a time. It changes
+// nothing else, not even the layout. What is secret, it asks the finder.
 package redact
 
 import (
 	"cmp"
-	"slices"
-	"strings"
+	"errors"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/secret/passphrase"
 )
 
-// Report counts what was done.
+// Report counts what was taken out.
 type Report struct {
-	// Secrets were blanked. Sealed of them could not be opened, so their shape is lost
-	// and their copies could not be looked for.
-	Secrets, Sealed int
-	// Copies are the plain values that held a secret, or an envelope in a string.
+	// Secrets were marked, and Keys are salts and wrapped data keys.
+	Secrets, Keys int
+	// Copies are the plain values that held a secret, an envelope or a private key.
 	Copies int
+	// Bare counts the values that were hidden for where they stand.
+	Bare map[secrets.Reason]int
+	// StandIns counts the different strings and numbers that got a stand-in.
+	StandIns int
 }
 
-// redactor is the form.Editor that takes secrets out.
+// redactor decides what becomes of the values of one file.
 type redactor struct {
 	Report
 	file    *secrets.File
 	known   *secrets.Known
 	printer *render.Printer
-	err     error
+	// standIns is nil unless all text is to go.
+	standIns *standIns
+	at       position
+	harmless harmlessTexts
+	// mayHaveFloats is set for a record whose text has the signature of a float.
+	mayHaveFloats bool
+	err           error
 }
 
 func (r *redactor) fail(err error) { r.err = cmp.Or(r.err, err) }
 
-// File prints the redacted contents of a file, uncompressed and as UTF-8.
-func File(finder *secrets.Finder, file *secrets.File) (Report, error) {
-	// A wrong key or a damaged file is an error before anything is printed.
-	for _, err := range file.Opened() {
-		if err != nil {
-			return Report{}, err
-		}
-	}
+// File prints the redacted contents of a file, uncompressed and as UTF-8. With all, every
+// string and number gets a stand-in.
+func File(finder *secrets.Finder, file *secrets.File, all bool) (Report, error) {
 	printer, err := finder.Printer()
 	if err != nil {
 		return Report{}, err
 	}
-	r := &redactor{file: file, known: &finder.Known, printer: printer}
+	// A mistyped passphrase must not pass for a redaction that knew the secrets.
+	if file.Unopened().Count > 0 {
+		if _, err := file.Key(); errors.Is(err, passphrase.ErrWrongPassphrase) {
+			return Report{}, file.Explain(err)
+		}
+	}
+	r := &redactor{Report: Report{Bare: map[secrets.Reason]int{}}, file: file, known: &finder.Known, printer: printer}
+	if all {
+		r.standIns = newStandIns(r.known)
+	}
 	if file.Form.Rewrite != nil {
 		err = r.rewrite()
 	} else {
 		err = file.Read(r.copyJSON)
+	}
+	if all {
+		r.StandIns = r.standIns.count()
 	}
 	return r.Report, file.Explain(err)
 }
@@ -58,7 +76,8 @@ func (r *redactor) rewrite() error {
 	for record, err := range r.file.Records(nil) {
 		var text []byte
 		if err == nil {
-			text, err = r.file.Form.Rewrite(record, r)
+			r.at.start(record)
+			text, err = r.file.Form.Rewrite(record, editor{r})
 		}
 		switch err = cmp.Or(err, r.err); {
 		case err != nil:
@@ -72,38 +91,30 @@ func (r *redactor) rewrite() error {
 	return r.err
 }
 
-// Text returns a string with the copies of secrets masked, or a stand-in for key material.
-func (r *redactor) Text(keys []string, text string) string {
-	material := secrets.MaterialAt(keys, text)
-	if material == secrets.SecureValue {
-		r.Secrets++
-		if _, opened := r.file.OpenSecure(text); !opened && text != material.StandIn() {
-			r.Sealed++
-		}
-	}
-	if material != secrets.NoMaterial {
-		return material.StandIn()
-	}
-	masked := r.known.Text(text)
-	if masked == text {
-		return text
-	}
-	r.Copies++
-	return strings.ToValidUTF8(masked, "?")
+// editor is the redactor as a [form.Editor].
+type editor struct{ *redactor }
+
+func (e editor) Value(v codec.Value) codec.Value {
+	n := inspect.Reveal(v)
+	return e.change(wholeRecord, n).apply(n).Value()
 }
 
-// Key returns the i-th key of a map with the copies of secrets masked.
-func (r *redactor) Key(key string, i int) string {
-	masked := r.known.Key(key, i)
-	if masked == key || slices.Contains(structuralKeys, key) {
-		return key
-	}
-	r.Copies++
-	return masked
-}
+func (e editor) Key(key string, i int) string { return e.maskedKey(key, i) }
 
-// structuralKeys stay, so that a file is readable even if one of its secrets is such a word.
-var structuralKeys = []string{
-	"checkpoint", "dependencies", "deployment", "external", "manifest", "metadata", "progress", "properties", "provider",
-	"resourcePlans", "resources", "response", "secretOutputNames", "secrets_providers", "sequence", "timestamp",
+func (e editor) Text(keys []string, before string) string {
+	if standIn, isMaterial := e.material(keys, before, len(keys) > 1 && keys[len(keys)-1] != "secure"); isMaterial {
+		return standIn
+	}
+	switch {
+	case len(keys) == 0 && e.standIns != nil:
+		return e.standIns.text(before)
+	case len(keys) == 0:
+		return e.copies(before)
+	case e.standIns != nil && !isURN(before):
+		return e.standIns.text(before)
+	}
+	if why := e.known.Bare(keys[len(keys)-1], text(before)); why != secrets.NoReason {
+		return e.bare(text(before), why).Text()
+	}
+	return e.copies(before)
 }

@@ -22,6 +22,13 @@ type File struct {
 	keepSealed bool
 	// learned: the finder knows all of the file's secrets that it can.
 	learned bool
+	// number is the file's position among those of the finder.
+	number int32
+	// unopened is counted while learning. saidUnopened: the user has been told of it.
+	unopened     Unopened
+	saidUnopened bool
+	// bags is scratch space.
+	bags []form.SubjectBag
 }
 
 // Key returns the file's key, which is made when it is first asked for.
@@ -108,9 +115,15 @@ func (k *lazyKey) Decrypt(ciphertext string) ([]byte, error) {
 
 // Opened yields the file's records with their secrets opened as by [File.Unseal], and tells
 // the finder of them on the way. An error names the file, and is the last thing yielded.
-func (f *File) Opened() iter.Seq2[*form.Record, error] {
+func (f *File) Opened() iter.Seq2[*form.Record, error] { return f.opened(nil) }
+
+// opened takes a filter that passes over only records from which nothing is to be learned.
+func (f *File) opened(wanted form.Filter) iter.Seq2[*form.Record, error] {
 	return func(yield func(*form.Record, error) bool) {
-		for r, err := range f.Records(nil) {
+		if !f.learned {
+			f.unopened = Unopened{}
+		}
+		for r, err := range f.Records(wanted) {
 			if err != nil {
 				// There is no more to learn from a file that cannot be read on.
 				f.learned = true

@@ -5,12 +5,14 @@
 package secrets
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
+	"github.com/pvwire/pvwire/codec/state"
 )
 
 // Finder knows the secrets of all the files of one run.
@@ -23,6 +25,8 @@ type Finder struct {
 	output      *render.Output
 	diagnostics *render.Diagnostics
 	files       []*File
+	// borrowed is the file of --secrets-from, whose secrets count for all the others.
+	borrowed once[*File]
 }
 
 // NewFinder returns a Finder that guards an output.
@@ -32,11 +36,36 @@ func NewFinder(sources *source.Opener, output *render.Output, diagnostics *rende
 
 // Open opens a file, where "-" is standard input.
 func (f *Finder) Open(name string) (*File, error) {
+	file, err := f.add(name)
+	if err == nil && f.Keys.SecretsFrom != "" {
+		if _, err := f.borrowed.get(f.borrow); err != nil {
+			f.diagnostics.Warn("--secrets-from " + err.Error())
+		}
+	}
+	return file, err
+}
+
+// borrow opens the file of --secrets-from. It may be a pipe, so the keyring gets its
+// secrets provider from here.
+func (f *Finder) borrow() (*File, error) {
+	file, err := f.add(f.Keys.SecretsFrom)
+	if err != nil {
+		return nil, err
+	}
+	if provider, err := file.SecretsProvider(); err == nil && provider.Type != "" {
+		_, _ = f.Keys.borrowed.get(func() (state.SecretsProvider, error) { return provider, nil })
+	}
+	return file, nil
+}
+
+func (f *Finder) isBorrowed(number int32) bool { return f.files[number] == f.borrowed.result }
+
+func (f *Finder) add(name string) (*File, error) {
 	formed, err := openForm(f.sources, name)
 	if err != nil {
 		return nil, err
 	}
-	file := &File{File: formed, finder: f}
+	file := &File{File: formed, finder: f, number: int32(len(f.files))}
 	file.key = sync.OnceValues(file.findKey)
 	f.files = append(f.files, file)
 	f.output.AllowFor(formed.TextSize)
@@ -73,7 +102,10 @@ func (f *Finder) learnAll() (err error) {
 			err = errors.Join(err, file.learn())
 		}
 	}
-	return err
+	if f.output.ShowSecrets {
+		return nil
+	}
+	return cmp.Or(err, f.revisit())
 }
 
 // Finish prints what the files' readings had to say, and all other diagnostics, masked.
@@ -81,6 +113,16 @@ func (f *Finder) Finish() {
 	var notices []string
 	for _, file := range f.files {
 		notices = append(notices, file.Notices()...)
+		// A command that prints no values cannot print a copy of a secret that it never saw.
+		if f.Known.guardedValues && !file.saidUnopened && file.unopened.Count > 0 {
+			f.diagnostics.Warn(file.Unopened().About(file, "are not masked"))
+		}
+	}
+	if f.Known.texts.full || f.Known.bare.full {
+		f.diagnostics.Warn("there are more secrets than the limit of 4 million, so all that could be a copy of one was masked")
 	}
 	f.diagnostics.Flush(notices, func(message string) string { return f.PrinterDespiteFaults().Text(message) })
 }
+
+// Files returns the open files, among them that of --secrets-from.
+func (f *Finder) Files() []*File { return f.files }

@@ -1,6 +1,8 @@
 package secrets
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,31 +14,86 @@ import (
 )
 
 // Known is what the finder has learned. It hides the secrets that stand outside their
-// envelopes: plain copies, and envelopes inside strings.
-type Known struct{ texts textSet }
-
-// Text returns text with the mask in place of each secret in it. Text that holds an
-// envelope is masked as a whole.
-func (k *Known) Text(text string) string {
-	if form.HoldsEnvelope(text) {
-		return secret.Mask
-	}
-	return k.texts.mask(text)
+// envelopes: by their place, by their content, and by a mark inside a string.
+type Known struct {
+	texts  textSet
+	places places
+	bare   bareValues
+	// sought is the text that find looks for, if any.
+	sought *target
+	// guardedValues says that values went through [Known.Value] on their way out.
+	guardedValues bool
 }
 
-// Key is Text for the i-th key of a map. A masked key gets that number, to stay unique.
+// search returns the stretches of a text that have to be hidden.
+func (k *Known) search(text string) []span {
+	switch {
+	case len(text) < startSize:
+		return nil
+	case k.texts.full:
+		return []span{{end: len(text), cause: unsearched}}
+	case form.HoldsEnvelope(text):
+		return append(target{k.find, startSize}.in(text), span{end: len(text), cause: enveloped})
+	case k.texts.filter == nil:
+		return target{k.find, min(shortestEnvelope, shortestPrivateKey)}.in(text)
+	}
+	return target{k.find, startSize}.in(text)
+}
+
+func (k *Known) find(text []byte, found []span) []span {
+	return findPrivateKeys(text, findEnvelopes(text, k.texts.find(text, found)))
+}
+
+// masked returns text with one mask in place of each group of spans that overlap.
+func masked(text string, spans []span) string {
+	if len(spans) == 0 {
+		return text
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var result strings.Builder
+	done := 0
+	for i, s := range spans {
+		if s.start >= done || i == 0 {
+			result.WriteString(text[done:s.start])
+			result.WriteString(secret.Mask)
+		}
+		done = max(done, s.end)
+	}
+	return result.String() + text[done:]
+}
+
+// Copies returns text with the mask in place of each secret in it, however that is encoded.
+// Text that holds an envelope is masked as a whole.
+func (k *Known) Copies(text string) string {
+	spans := k.search(text)
+	if k.sought != nil {
+		spans = append(spans, k.sought.spans(text)...)
+	}
+	return masked(text, spans)
+}
+
+// Text is [Known.Value] for a string.
+func (k *Known) Text(text string) string {
+	n := inspect.Of(codec.String(text))
+	if why := k.Bare("", n); why != NoReason {
+		return k.Masked(n, why).Text()
+	}
+	return k.Copies(text)
+}
+
+// Key is Copies for the i-th key of a map. A masked key gets that number, to stay unique.
 func (k *Known) Key(key string, i int) string {
-	if masked := k.Text(key); masked != key {
+	if masked := k.Copies(key); masked != key {
 		return strings.ToValidUTF8(masked, "?") + "#" + strconv.Itoa(i+1)
 	}
 	return key
 }
 
-// Path applies Text to each key of a path.
+// Path applies Copies to each key of a path.
 func (k *Known) Path(path codec.Path) codec.Path {
 	steps, changed := path.Steps(), false
 	for i, step := range steps {
-		steps[i].Key = k.Text(step.Key)
+		steps[i].Key = k.Copies(step.Key)
 		changed = changed || steps[i].Key != step.Key
 	}
 	if !changed {
@@ -45,53 +102,84 @@ func (k *Known) Path(path codec.Path) codec.Path {
 	return form.PathOf(steps)
 }
 
-// Value applies Text to every string and key of a value that is not in a secret. If there
+// Value masks all that is secret in a value, and not in an envelope that says so. If there
 // is nothing to mask, the result is the same node.
-func (k *Known) Value(v codec.Value) codec.Value { return k.node(inspect.Of(v)).Value() }
+func (k *Known) Value(v codec.Value) codec.Value {
+	k.guardedValues = true
+	return k.Hide("", inspect.Of(v), k.Masked).Value()
+}
 
-func (k *Known) node(n inspect.Node) inspect.Node {
+// Masked returns the text that is printed for a bare value. A variable keeps its name.
+func (k *Known) Masked(n inspect.Node, why Reason) inspect.Node {
+	if name, _, hasName := strings.Cut(n.Text(), "="); why == Variable && hasName && variableName.MatchString(name) {
+		return inspect.Of(codec.String(k.Copies(name) + "=" + secret.Mask))
+	}
+	return inspect.Of(codec.String(secret.Mask))
+}
+
+// Hide is Value for a node that stands under a key. replace says what becomes of a value
+// that is hidden as a whole.
+func (k *Known) Hide(key string, n inspect.Node, replace func(inspect.Node, Reason) inspect.Node) inspect.Node {
+	if n.IsSecret() {
+		return n
+	}
+	if why := k.Bare(key, n); why != NoReason {
+		return replace(n, why)
+	}
 	tag := n.Tag()
-	switch {
-	case tag == inspect.String || tag == inspect.Bytes:
-		if text, masked := n.Text(), k.Text(n.Text()); masked != text {
+	switch tag {
+	case inspect.String, inspect.Bytes:
+		if text, masked := n.Text(), k.Copies(n.Text()); masked != text {
 			return inspect.Of(codec.String(masked))
 		}
 		return n
-	case n.IsSecret() || n.Len() == 0:
+	case inspect.Number:
+		if digits := longNumber(n); k.Copies(digits) != digits {
+			return replace(n, NoReason)
+		}
 		return n
 	}
 	masked := n.Rewrite(func(i int, child inspect.Node) inspect.Node {
 		if tag.IsEnvelope() && n.Key(i) == sig.Key {
 			return child
 		}
-		return k.node(child)
+		return k.Hide(KeyOf(n, i, key), child, replace)
 	})
-	switch {
-	case tag == inspect.Map:
-		return k.keys(masked)
-	case !masked.Same(n) && (tag == inspect.Asset || tag == inspect.Archive):
-		// The hash of contents that hold a secret would confirm a guess at it.
-		return masked.Rewrite(func(i int, field inspect.Node) inspect.Node {
-			if masked.Key(i) == "hash" {
-				return inspect.Omit()
-			}
-			return field
-		})
+	if tag != inspect.List {
+		masked = k.keys(masked)
 	}
-	return masked
+	if masked.Same(n) || tag != inspect.Asset && tag != inspect.Archive {
+		return masked
+	}
+	// The hash of contents that hold a secret would confirm a guess at it.
+	return masked.Rewrite(func(i int, field inspect.Node) inspect.Node {
+		if masked.Key(i) == "hash" {
+			return inspect.Omit()
+		}
+		return field
+	})
 }
 
+// envelopeKeys stay, so that an envelope is still one if a secret is such a word.
+var envelopeKeys = []string{sig.Key, "dependencies", "packageVersion"}
+
 func (k *Known) keys(n inspect.Node) inspect.Node {
+	keyAt := func(i int) string {
+		if n.Tag().IsEnvelope() && slices.Contains(envelopeKeys, n.Key(i)) {
+			return n.Key(i)
+		}
+		return k.Key(n.Key(i), i)
+	}
 	first := 0
-	for first < n.Len() && k.Text(n.Key(first)) == n.Key(first) {
+	for first < n.Len() && keyAt(first) == n.Key(first) {
 		first++
 	}
 	if first == n.Len() {
 		return n
 	}
 	fields := make(map[string]inspect.Node, n.Len())
-	for i, field := range n.Children() {
-		fields[k.Key(n.Key(i), i)] = field
+	for i := range n.Len() {
+		fields[keyAt(i)] = n.Child(i)
 	}
 	return inspect.NewMap(fields)
 }

@@ -2,51 +2,135 @@ package secrets
 
 import (
 	"bytes"
-	"encoding/json"
+	"cmp"
+	"errors"
+	"iter"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
-	"github.com/pvwire/pvwire/codec/lint"
-	"github.com/pvwire/pvwire/codec/pvjson"
-	"github.com/pvwire/pvwire/codec/stackref"
 	"github.com/pvwire/pvwire/secret/passphrase"
 )
 
 // learn reads the whole file for its secrets. A key that does not fit is no error here,
 // because plain values need none.
 func (f *File) learn() error {
-	defer func() { f.learned = true }()
-	for r, err := range f.Records(nil) {
+	for _, err := range f.EachOpened() {
 		if err != nil {
 			return err
 		}
-		_, _ = f.open(r)
 	}
 	return nil
 }
 
-// learnRecord is where the finder comes to know a secret. The record has been opened.
-func (f *File) learnRecord(r *form.Record) {
-	known := &f.finder.Known
-	known.learnMarked(inspect.Reveal(r.Value), true)
-	for _, setting := range r.SecretConfig {
-		known.learnConfig(inspect.Reveal(setting))
-	}
-	for _, field := range r.Fields {
-		if field.Role == form.Settings {
-			eachSecret(field.Value, known.learnConfig)
+// EachOpened is [File.Learn] for a caller that goes on past a secret that cannot be opened.
+// [File.Unopened] counts those.
+func (f *File) EachOpened() iter.Seq2[*form.Record, error] {
+	return func(yield func(*form.Record, error) bool) {
+		defer func() { f.learned = true }()
+		f.learned, f.unopened = false, Unopened{}
+		for r, err := range f.Records(f.SkipRepeated) {
+			if err == nil {
+				r, _ = f.open(r)
+			}
+			if !yield(r, err) {
+				return
+			}
 		}
 	}
-	if bytes.Contains(r.Piece.Text, []byte(`"`+secureKey+`"`)) {
-		inspect.Reveal(r.Value).Walk(codec.Path{}, func(n inspect.Node, _ func() codec.Path) bool {
-			if plaintext, ok := f.OpenSecure(n.Field(secureKey).Text()); ok {
-				known.learnConfig(inspect.Reveal(codec.String(plaintext)))
-			}
-			return true
+}
+
+// learner returns the learner for the secrets of a record.
+func (f *File) learner(record int) learner {
+	return func(text string, w weight) {
+		f.finder.Known.texts.add(text, origin{f.number, int32(record), w}, func(old origin) bool {
+			// A file is checked against its own secrets, and those of --secrets-from.
+			return w > old.weight || old.file != f.number && !f.finder.isBorrowed(old.file)
 		})
 	}
+}
+
+// learnRecord is where the finder comes to know a secret. The record has been opened.
+func (f *File) learnRecord(r *form.Record) {
+	learn := f.learner(r.Index)
+	f.eachSecret(r, &f.unopened, func(n inspect.Node, _ func() codec.Path) { learn.value(n, true, 0) })
+	f.learnPlaces(r)
+}
+
+// eachSecret calls found on all that a record marks as secret, revealed: in envelopes, as
+// secure config, and inside strings. It counts in unopened what stays encrypted.
+func (f *File) eachSecret(r *form.Record, unopened *Unopened, found func(n inspect.Node, path func() codec.Path)) {
+	w := secretWalk{file: f, unopened: unopened, found: found, mayHaveSecure: bytes.Contains(r.Piece.Text, []byte(`ure`))}
+	inspect.Reveal(r.Value).Walk(codec.Path{}, func(n inspect.Node, path func() codec.Path) bool { return w.part(n, path, 0) })
+	for _, setting := range r.SecretConfig {
+		found(inspect.Reveal(setting), func() codec.Path { return codec.Path{} })
+	}
+}
+
+type secretWalk struct {
+	file          *File
+	unopened      *Unopened
+	found         func(n inspect.Node, path func() codec.Path)
+	mayHaveSecure bool
+}
+
+// part returns whether the items or values of the node are still to be looked at. depth
+// counts the strings around it.
+func (w *secretWalk) part(n inspect.Node, path func() codec.Path, depth int) bool {
+	if n.IsSecret() {
+		if n.HoldsSealed() && depth > 0 {
+			// Nothing else opens ciphertext that stands inside a string.
+			opened, _ := w.file.Unseal(n.Value())
+			n = inspect.Reveal(opened)
+		}
+		if holdsCiphertext(n) {
+			w.unopened.Count++
+		}
+		w.found(n, path)
+		return false
+	}
+	switch tag := n.Tag(); {
+	case tag == inspect.String || tag == inspect.Bytes:
+		if text := n.Text(); len(text) >= shortestEnvelope && depth < mostUnpackings {
+			for _, value := range embedded(text) {
+				w.all(value, path, depth+1)
+			}
+		}
+	case tag == inspect.Map && w.mayHaveSecure && IsSecureValue(n):
+		if plaintext, ok := w.file.OpenSecure(n.Child(0).Text()); ok {
+			w.found(inspect.Reveal(codec.String(plaintext)), path)
+		} else if n.Child(0).Text() != passphrase.BlankCiphertext {
+			w.unopened.Count++
+		}
+	case tag.IsEnvelope():
+		for i := range n.Len() {
+			w.all(n.Child(i), path, depth)
+		}
+		return false
+	}
+	return true
+}
+
+// all goes through a value whose parts have no paths of their own.
+func (w *secretWalk) all(n inspect.Node, path func() codec.Path, depth int) {
+	if w.part(n, path, depth) {
+		for _, child := range n.Children() {
+			w.all(child, path, depth)
+		}
+	}
+}
+
+// IsSecureValue reports whether a node is an encrypted setting: a map whose only key is
+// "secure". A user's own map may have that key, so the text must look like ciphertext too.
+func IsSecureValue(n inspect.Node) bool {
+	if n.Tag() != inspect.Map || n.Len() != 1 || n.Key(0) != secureKey {
+		return false
+	}
+	const shortestOpaque = 24
+	text := n.Child(0).Text()
+	start, end := base64Digits.nextRun([]byte(text), 0, 1)
+	return passphrase.LooksEncrypted(text) || len(text) >= shortestOpaque && len(text)%4 == 0 && end-start == len(text)
 }
 
 // OpenSecure decrypts a secure value of stack config, if that can be done.
@@ -58,97 +142,28 @@ func (f *File) OpenSecure(ciphertext string) (plaintext string, ok bool) {
 	return string(text), err == nil
 }
 
-// eachSecret calls f on each outermost secret, revealed.
-func eachSecret(v codec.Value, f func(inspect.Node)) {
-	inspect.Reveal(v).Walk(codec.Path{}, func(n inspect.Node, _ func() codec.Path) bool {
-		if n.IsSecret() {
-			f(n)
-		}
-		return !n.IsSecret() && n.Value().ContainsSecret()
-	})
+// Unopened counts the secrets of a file that stayed encrypted, so that their copies cannot
+// be known.
+type Unopened struct {
+	Count int
+	// Cure says why, or what to do.
+	Cure string
 }
 
-// learnMarked notes each string that is directly wrapped as a secret. A string that is only
-// inside a secret list or map is often public, such as the host beside a password.
-func (k *Known) learnMarked(n inspect.Node, inStrings bool) {
-	data := n.Data()
-	switch data.Tag() {
-	case inspect.Asset:
-		if n.IsSecret() && stackref.Node.Refuses(data) == "" {
-			k.texts.add(data.Field("text").Text())
-			k.texts.add(data.Field("hash").Text())
-		}
-	case inspect.String, inspect.Bytes:
-		text := data.Text()
-		if n.IsSecret() {
-			k.texts.add(text)
-		}
-		if inStrings && form.HoldsEnvelope(text) {
-			k.learnMarked(decodeText(text, pvjson.Either), false)
-		}
-		return
+// About returns the warning that says what that means for the copies.
+func (u Unopened) About(file *File, copies string) string {
+	return file.Name + ": could not look into " + render.Count(u.Count, "secret") + ", whose plain copies " + copies + "; " + u.Cure
+}
+
+var errDamaged = errors.New("the ciphertext is damaged, or was made with another key")
+
+// Unopened says what the finder could not learn from the file. The caller tells the user,
+// so the finder will not.
+func (f *File) Unopened() Unopened {
+	f.saidUnopened = true
+	if f.unopened.Count == 0 {
+		return Unopened{}
 	}
-	for i := range data.Len() {
-		k.learnMarked(data.Child(i), inStrings)
-	}
-}
-
-// learnConfig notes every string in a secret setting, and in a string that is JSON text.
-func (k *Known) learnConfig(setting inspect.Node) {
-	eachText(setting, func(text string) {
-		k.texts.add(text)
-		eachText(decodeText(text, pvjson.RPC), k.texts.add)
-	})
-}
-
-func eachText(n inspect.Node, f func(string)) {
-	n.Walk(codec.Path{}, func(n inspect.Node, _ func() codec.Path) bool {
-		if text := n.Data().Text(); text != "" {
-			f(text)
-		}
-		return true
-	})
-}
-
-// decodeText returns the value of JSON text, revealed, and null for any other text.
-func decodeText(text string, spelling pvjson.Form) inspect.Node {
-	v, _ := pvjson.Decode([]byte(text), spelling, codec.Lenient(), pvjson.OnLoss(func(*codec.Error) {}))
-	return inspect.Reveal(v)
-}
-
-// PrinterFor is [Finder.Printer] for printing only one part of a resource, which has been
-// read from the file. It stays quick on a large encrypted state: there it makes the key only
-// if a secret of the same resource has the length of a string in that part, and says so.
-func (f *File) PrinterFor(part, resource codec.Value) (*render.Printer, error) {
-	switch kind := part.Kind(); {
-	case f.finder.output.ShowSecrets:
-	case part.IsSecret() || kind == codec.KindNull || kind == codec.KindBool || kind == codec.KindNumber:
-		// No text will be printed. A notice may quote a key, and then all is learned after all.
-		f.learned = f.learned || len(f.Notices()) == 0 && f.IsLarge()
-		return f.finder.output.Printer(&f.finder.Known), nil
-	case f.Form.Is(form.NamesItsProvider) && f.IsLarge() && !f.ShowsSecrets():
-		f.learnLookalikes(part, resource)
-		f.learned = true
-	}
-	return f.finder.Printer()
-}
-
-func (f *File) learnLookalikes(part, resource codec.Value) {
-	sizes := map[int]bool{}
-	eachText(inspect.Of(part), func(text string) {
-		if lint.IsCopyable(text) {
-			quoted, _ := json.Marshal(text) // A string always marshals.
-			sizes[len(quoted)] = true
-		}
-	})
-	if len(sizes) > 0 && f.finder.Keys.canOpenAny() {
-		f.finder.diagnostics.Warn("in a file this large, get masks only exact copies of the same resource's secrets; show masks all")
-	}
-	eachSecret(resource, func(n inspect.Node) {
-		if size, ok := passphrase.PlaintextSize(n.Ciphertext()); ok && sizes[size] {
-			opened, _ := f.Unseal(n.Value()) // As in learn, plain values need no key.
-			n = inspect.Reveal(opened)
-		}
-		f.finder.Known.learnMarked(n, true)
-	})
+	_, noKey := f.Key()
+	return Unopened{f.unopened.Count, Cure(cmp.Or(noKey, errDamaged))}
 }

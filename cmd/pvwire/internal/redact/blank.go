@@ -14,30 +14,7 @@ import (
 	"github.com/pvwire/pvwire/sig"
 )
 
-// Value returns a value with its secrets blanked and their copies masked, or the same node
-// if it has neither.
-func (r *redactor) Value(v codec.Value) codec.Value {
-	masked := inspect.Reveal(r.known.Value(v))
-	if !masked.Same(inspect.Of(v)) {
-		r.Copies++
-	}
-	return r.blankSecrets(masked).Value()
-}
-
-func (r *redactor) blankSecrets(n inspect.Node) inspect.Node {
-	switch {
-	case !n.Value().ContainsSecret():
-		return n
-	case !n.IsSecret():
-		return n.Rewrite(func(_ int, child inspect.Node) inspect.Node { return r.blankSecrets(child) })
-	}
-	opened, err := r.file.Unseal(n.Value())
-	r.fail(err)
-	if r.Secrets++; inspect.Of(opened).HoldsSealed() && !n.IsMask() {
-		r.Sealed++
-	}
-	return blank(inspect.Reveal(opened))
-}
+const blankURN = "urn:pulumi:redacted::redacted::redacted:index:Redacted::redacted"
 
 var (
 	blankText      = text(secret.Mask)
@@ -76,7 +53,7 @@ func blank(n inspect.Node) inspect.Node {
 	case inspect.Output:
 		return blankOutput(n)
 	case inspect.Asset, inspect.Archive, inspect.Ref:
-		v, _ := codec.ValueOf(standIn(n)) // Each stand-in is valid.
+		v, _ := codec.ValueOf(blankFileOrRef(n)) // Each stand-in is valid.
 		return inspect.Of(v)
 	case inspect.Sealed:
 		return sealedMask
@@ -101,12 +78,12 @@ func blankOutput(n inspect.Node) inspect.Node {
 	return envelope(sig.Output, fields)
 }
 
-// standIn returns the Go value that takes the place of an asset, an archive or a reference.
+// blankFileOrRef returns the Go value that takes the place of an asset, an archive or a reference.
 // What made an SDK fail is kept, so that check finds the same errors in the copy.
-func standIn(n inspect.Node) any {
+func blankFileOrRef(n inspect.Node) any {
 	fails := stackref.Node.Refuses(n)
 	if ref, isRef := n.Value().AsRef(); isRef {
-		blanked := resourceref.Ref{URN: "urn:pulumi:redacted::redacted::redacted:index:Redacted::redacted", IDUnknown: ref.IDUnknown}
+		blanked := resourceref.Ref{URN: blankURN, IDUnknown: ref.IDUnknown}
 		if fails != "" {
 			blanked.URN = "redacted"
 		}

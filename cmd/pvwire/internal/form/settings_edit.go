@@ -1,0 +1,215 @@
+package form
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/secret"
+)
+
+// yamlEditor changes the nodes of a YAML document, and makes the same changes in its text.
+type yamlEditor struct {
+	Editor
+	text string
+	// lineStarts has the offset of each line.
+	lineStarts []int
+	edits      []textEdit
+	comments   map[string]string
+}
+
+type textEdit struct {
+	start, end int
+	text       string
+}
+
+// rewriteSettings changes the text where it stands. The YAML library says where a scalar
+// starts but not where it ends, so the result is read back. If it is not what was meant, as
+// with a tag or an anchor on a changed scalar, the library writes the document anew.
+func rewriteSettings(r *Record, edit Editor) ([]byte, error) {
+	e := yamlEditor{Editor: edit, text: string(r.Piece.Text), comments: map[string]string{}}
+	for offset, lines := 0, strings.SplitAfter(e.text, "\n"); len(lines) > 0; offset, lines = offset+len(lines[0]), lines[1:] {
+		e.lineStarts = append(e.lineStarts, offset)
+	}
+	var document, reread yaml.Node
+	if yaml.Unmarshal(r.Piece.Text, &document) != nil {
+		return nil, errYAMLAgain
+	}
+	e.node(&document, nil, 0)
+	edited := []byte(e.edited())
+	if !hasSecondDocument.Match(edited) && yaml.Unmarshal(edited, &reread) == nil && reflect.DeepEqual(saidBy(&reread), saidBy(&document)) {
+		return edited, nil
+	}
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	if errors.Join(encoder.Encode(&document), encoder.Close()) != nil {
+		return nil, errYAMLAgain
+	}
+	return text.Bytes(), nil
+}
+
+var (
+	// errYAMLAgain stands in for the library's errors, which quote the file.
+	errYAMLAgain = errors.New("the YAML cannot be written again")
+	// hasSecondDocument matches text that Pulumi, and so the editor, never reads.
+	hasSecondDocument = regexp.MustCompile(`(?s)(^|\n)[^#\s-][^\n]*\n(.*\n)?(---|\.\.\.)\s+\S`)
+)
+
+// saidBy lists the scalars and the lines of comments of a node.
+func saidBy(n *yaml.Node) []string {
+	said := append(strings.Fields(n.HeadComment+" "+n.LineComment+" "+n.FootComment), n.Value)
+	for _, child := range n.Content {
+		said = append(said, saidBy(child)...)
+	}
+	return said
+}
+
+// node takes the column of the key or dash that the node belongs to.
+func (e *yamlEditor) node(n *yaml.Node, keys []string, indent int) {
+	e.editComments(n)
+	if n.Kind == yaml.ScalarNode {
+		e.scalar(n, keys, indent)
+	}
+	for i, child := range n.Content {
+		switch {
+		case n.Kind != yaml.MappingNode:
+			e.node(child, keys, n.Column)
+		case i%2 == 0:
+			e.editComments(child)
+			below := append(keys, child.Value)
+			if child.Value == "secure" && len(n.Content) > 2 && !slices.Contains(keys, "fn::secret") {
+				// Beside other keys this is the user's own, so it is not shown as part of the config.
+				below = below[len(keys):]
+			}
+			e.node(n.Content[i+1], below, child.Column)
+			e.setText(child, e.Key(child.Value, i/2), child.Column)
+		}
+	}
+}
+
+func (e *yamlEditor) scalar(n *yaml.Node, keys []string, indent int) {
+	number, notNumber := strconv.ParseFloat(n.Value, 64)
+	switch tag := n.ShortTag(); {
+	case slices.Contains(keys, "fn::secret"):
+		// An environment that is written out in the file has its secrets under this key.
+		e.setText(n, secret.Mask, indent)
+	case tag == "!!bool" || tag == "!!null":
+	case (tag == "!!int" || tag == "!!float") && notNumber == nil:
+		if after, _ := e.Value(codec.Number(number)).AsNumber(); after != number {
+			text := strconv.FormatFloat(after, 'f', -1, 64)
+			e.replace(n, text, indent)
+			n.Value, n.Tag = text, ""
+		}
+	default:
+		e.setText(n, e.Text(keys, n.Value), indent)
+	}
+}
+
+var plainScalar = regexp.MustCompile(`^[A-Za-z][\w:+/=-]*[\w=]$`)
+
+func (e *yamlEditor) setText(n *yaml.Node, text string, indent int) {
+	if text == n.Value {
+		return
+	}
+	spelled, _ := json.Marshal(text) // A string always marshals, and JSON is YAML.
+	if n.Style == 0 && plainScalar.MatchString(text) {
+		spelled = []byte(text)
+	} else if n.Style != yaml.DoubleQuotedStyle && len(spelled) == len(text)+len(`""`) {
+		spelled = []byte("'" + strings.ReplaceAll(text, "'", "''") + "'")
+	}
+	e.replace(n, string(spelled), indent)
+	n.SetString(text)
+}
+
+var quotedScalar = regexp.MustCompile(`^(?s:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')`)
+
+// replace puts other text in place of that of a scalar.
+func (e *yamlEditor) replace(n *yaml.Node, text string, indent int) {
+	if n.Line > len(e.lineStarts) {
+		return
+	}
+	start := e.lineStarts[n.Line-1]
+	for range n.Column - 1 {
+		_, size := utf8.DecodeRuneInString(e.text[start:])
+		start += size
+	}
+	end := start + len(quotedScalar.FindString(e.text[start:]))
+	switch {
+	case end > start:
+	case n.Style == 0 && strings.HasPrefix(e.text[start:], n.Value):
+		end = start + len(n.Value)
+	default:
+		// The scalar goes on for as long as lines are indented further than its key.
+		at := start
+		for line := range strings.Lines(e.text[start:]) {
+			if content := strings.TrimRight(line, " \t\r\n"); content != "" {
+				if at > start && len(content)-len(strings.TrimLeft(content, " ")) < indent {
+					break
+				}
+				end = at + len(content)
+			}
+			at += len(line)
+		}
+	}
+	e.edits = append(e.edits, textEdit{start, end, text})
+}
+
+// oldSecret matches ciphertext, or a salt, in a line that was turned into a comment.
+var oldSecret = regexp.MustCompile(`(secure|encryptionsalt|encryptedkey): *["']?([\w:+/=]{16,})`)
+
+func (e *yamlEditor) editComments(n *yaml.Node) {
+	for _, comment := range []*string{&n.HeadComment, &n.LineComment, &n.FootComment} {
+		lines := strings.Split(*comment, "\n")
+		for i, line := range lines {
+			before := strings.TrimSpace(strings.TrimLeft(line, "# \t"))
+			after := before
+			if old := oldSecret.FindStringSubmatch(before); old != nil {
+				after = strings.Replace(before, old[2], e.Text([]string{"config", old[1]}, old[2]), 1)
+			}
+			if before != "" {
+				lines[i] = strings.Replace(line, before, e.Text(nil, after), 1)
+			}
+			if lines[i] != line {
+				e.comments[strings.TrimSpace(line)] = strings.TrimSpace(lines[i])
+			}
+		}
+		*comment = strings.Join(lines, "\n")
+	}
+}
+
+var commentStart = regexp.MustCompile(`(^|\s)#`)
+
+func (e *yamlEditor) edited() string {
+	slices.SortFunc(e.edits, func(a, b textEdit) int { return cmp.Compare(a.start, b.start) })
+	var scalars, all strings.Builder
+	done := 0
+	for _, edit := range e.edits {
+		if edit.start >= done {
+			scalars.WriteString(e.text[done:edit.start] + edit.text)
+			done = edit.end
+		}
+	}
+	for line := range strings.Lines(scalars.String() + e.text[done:]) {
+		const mostTries = 8
+		for _, at := range commentStart.FindAllStringIndex(line, mostTries) {
+			comment := strings.TrimSpace(line[at[1]-1:])
+			if after, isEdited := e.comments[comment]; isEdited {
+				line = line[:at[1]-1] + after + line[at[1]-1+len(comment):]
+				break
+			}
+		}
+		all.WriteString(line)
+	}
+	return all.String()
+}

@@ -1,0 +1,159 @@
+package form
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// Subject is what a bag of values belongs to. Bags with the same subject have the same
+// properties, whichever record holds them. A resource is known by its type and name,
+// because a registration has no URN until it succeeds.
+type Subject struct{ Type, Name string }
+
+var (
+	// StackConfig is the subject of all stack config.
+	StackConfig = Subject{Type: "config"}
+	// ProviderSettings is the subject of the settings in a log. It stands for all providers at
+	// once, since older engines do not say which one they configure.
+	ProviderSettings = Subject{Type: "settings"}
+)
+
+// settingsCalls carry a provider's settings, mostly with their marks taken off.
+var settingsCalls = []string{"CheckConfig", "CheckConfig2", "DiffConfig", "Configure"}
+
+// SettingName returns the one spelling of a key such as aws:config:region in a subject.
+func SettingName(subject Subject, key string) string {
+	if subject == StackConfig {
+		return strings.Replace(key, ":config:", ":", 1)
+	}
+	return key[strings.LastIndex(key, ":")+1:]
+}
+
+// SubjectBag is a revealed map of properties or settings, and what it belongs to.
+type SubjectBag struct {
+	Subject Subject
+	Node    inspect.Node
+	// HasSettings says that its keys are to be read with [SettingName].
+	HasSettings bool
+	// IsProviders says that it belongs to a provider resource.
+	IsProviders bool
+}
+
+func subjectOf(urn resourceref.URN) Subject { return Subject{string(urn.Type()), urn.Name()} }
+
+// Subject returns what the record is about: a resource, a function, or only itself.
+func (r *Record) Subject() Subject {
+	request := inspect.Of(r.Value).Field("request")
+	switch {
+	case request.Has("tok"):
+		return Subject{Type: request.Field("tok").Text()}
+	case r.URN != "":
+		return subjectOf(r.URN)
+	case request.Has("type"):
+		return Subject{request.Field("type").Text(), request.Field("name").Text()}
+	case r.Call != nil:
+		return Subject{Type: r.Call.Method}
+	}
+	return Subject{inspect.Of(r.Value).Field("type").Text(), strconv.Itoa(r.Index)}
+}
+
+// AppendBags appends the record's bags. Where the form prints masks, those count as marks.
+func (r *Record) AppendBags(bags []SubjectBag, f *Form) []SubjectBag {
+	own := r.Subject()
+	add := func(subject Subject, v codec.Value) {
+		bag := SubjectBag{Subject: subject, Node: inspect.Reveal(f.WithMasksSealed(v))}
+		_, bag.IsProviders = resourceref.Type(subject.Type).ProviderPackage()
+		if r.Call != nil && (bag.IsProviders || slices.Contains(settingsCalls, r.Call.Method)) {
+			bag.Subject = ProviderSettings
+		}
+		bag.HasSettings = bag.Subject == StackConfig || bag.Subject == ProviderSettings
+		if bag.Node.Tag() == inspect.Map && bag.Node.Len() > 0 {
+			bags = append(bags, bag)
+		}
+	}
+	for _, field := range r.Fields {
+		switch {
+		case field.Role == Config || field.Role == Settings:
+			add(StackConfig, field.Value)
+		case field.Role == Variables:
+			add(ProviderSettings, field.Value)
+		case field.Role == ID || field.Role == Trigger || !field.Role.IsProperty() || r.Owner == OfNobody:
+		case field.Resource != r.URN:
+			add(subjectOf(field.Resource), field.Value)
+		default:
+			add(own, field.Value)
+		}
+	}
+	// A resource may have been pasted by itself.
+	if r.Owner == OfNobody || r.Fields == nil && r.Call == nil {
+		add(own, inspect.Reveal(r.Value).Field(string(Inputs)).Value())
+		add(own, inspect.Reveal(r.Value).Field(string(Outputs)).Value())
+	}
+	return bags
+}
+
+// SecretOutputs returns the outputs that the program has asked the engine to make secret.
+func (r *Record) SecretOutputs() []string {
+	holder := inspect.Of(r.Value).Field("request")
+	if r.hasOptions {
+		holder = fieldAt(inspect.Of(r.Value), r.options...)
+	}
+	return textsOf(holder.Field("additionalSecretOutputs"))
+}
+
+// SecretConfigKeys returns the keys of stack config that a call lists as secret.
+func (r *Record) SecretConfigKeys() []string {
+	entry := inspect.Of(r.Value)
+	return append(textsOf(fieldAt(entry, "request", "configSecretKeys")), textsOf(fieldAt(entry, "response", "configSecretKeys"))...)
+}
+
+func textsOf(list inspect.Node) (texts []string) {
+	for _, item := range list.Children() {
+		texts = append(texts, item.Text())
+	}
+	return texts
+}
+
+// Within returns the path of the field in its record's Value.
+func (f Field) Within() codec.Path { return f.within }
+
+// Key returns the key under which the field stands.
+func (f Field) Key() string {
+	if steps := f.within.Steps(); len(steps) > 0 {
+		return steps[len(steps)-1].Key
+	}
+	return ""
+}
+
+// AllFields is Fields, also for a record that [Record.IsRepeated].
+func (r *Record) AllFields() []Field {
+	if !r.IsRepeated() {
+		return r.Fields
+	}
+	full := *r
+	full.addFields(callPlaces)
+	return full.Fields
+}
+
+// SkipRepeated is a [Filter] that leaves out each record that [Record.IsRepeated].
+func (f *File) SkipRepeated(r *Record) bool {
+	log, isLog := f.reader.(*grpcReader)
+	return !isLog || !log.survey().isRepeated(r.Index)
+}
+
+// Detached copies a path, so that it keeps no record alive.
+func Detached(path codec.Path) codec.Path {
+	steps := path.Steps()
+	for i := range steps {
+		steps[i].Key = strings.Clone(steps[i].Key)
+	}
+	return PathOf(steps)
+}
+
+// HasComments reports whether the form's files may have text that is in no record's Value.
+func (f *Form) HasComments() bool { return f.Rewrite != nil && !f.Is(Binary) }

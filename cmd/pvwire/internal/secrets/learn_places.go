@@ -1,0 +1,170 @@
+package secrets
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
+	"github.com/pvwire/pvwire/codec/inspect"
+)
+
+// learnPlaces notes where a record has secrets, and which of its plain values stand in such
+// places. A mark that comes only later in the file is applied by [Finder.revisit].
+func (f *File) learnPlaces(r *form.Record) {
+	places := &f.finder.Known.places
+	bags := f.bagsOf(r)
+	for _, bag := range bags {
+		subject := placeOf(bag.Subject)
+		if !bag.HasSettings {
+			places.mark(subject, subject, bag.Node)
+			continue
+		}
+		// Settings lose their marks as a whole, because an object travels as JSON text.
+		for i, setting := range bag.Node.Children() {
+			if setting.Value().ContainsSecret() || form.HoldsEnvelope(setting.Text()) || holdsSecureValue(setting) {
+				places.markSetting(bag.Subject, bag.Node.Key(i))
+			}
+		}
+	}
+	for _, key := range r.SecretConfigKeys() {
+		places.markSetting(form.StackConfig, key)
+	}
+	for _, key := range r.SecretOutputs() {
+		places.markKey(placeOf(r.Subject()), key)
+	}
+	for i, bag := range bags {
+		if i == 0 || bag.Subject != bags[i-1].Subject {
+			places.visits = append(places.visits, visit{placeOf(bag.Subject), f.number, int32(r.Index)})
+		}
+	}
+	f.learnBare(r, bags)
+}
+
+// markSetting also marks the provider's setting that a key of stack config may become.
+func (p *places) markSetting(subject form.Subject, key string) {
+	p.markKey(placeOf(subject), form.SettingName(subject, key))
+	if subject == form.StackConfig {
+		p.markKey(placeOf(form.ProviderSettings), form.SettingName(form.ProviderSettings, key))
+	}
+}
+
+func holdsSecureValue(n inspect.Node) bool {
+	for _, child := range n.Children() {
+		if holdsSecureValue(child) {
+			return true
+		}
+	}
+	return IsSecureValue(n)
+}
+
+func (f *File) bagsOf(r *form.Record) []form.SubjectBag {
+	f.bags = r.AppendBags(f.bags[:0], f.Form)
+	return f.bags
+}
+
+func (f *File) learnBare(r *form.Record, bags []form.SubjectBag) {
+	known, learn := &f.finder.Known, f.learner(r.Index).faintly()
+	bare := func(key string, n inspect.Node) { known.learnBare(key, n, SamePlace, learn) }
+	for _, bag := range bags {
+		subject := placeOf(bag.Subject)
+		if bag.IsProviders || bag.HasSettings {
+			eachCredential("", bag.Node, func(key string, n inspect.Node) { known.learnBare(key, n, Credential, learn) })
+		}
+		if !bag.HasSettings {
+			known.places.eachMarked(subject, "", bag.Node, bare)
+			continue
+		}
+		for i, setting := range bag.Node.Children() {
+			// A setting that has marks of its own says exactly what is secret in it.
+			if key := bag.Node.Key(i); !setting.Value().ContainsSecret() && !holdsSecureValue(setting) && !strings.Contains(setting.Text(), maskInJSON) {
+				known.places.eachMarked(subject.key(form.SettingName(bag.Subject, key)), key, setting, bare)
+			}
+		}
+	}
+	for _, field := range r.Fields {
+		switch n := inspect.Reveal(field.Value); field.Role {
+		case form.Encoded:
+			known.learnBare(field.Key(), n, Message, func(string, weight) {})
+		case form.Environment:
+			known.learnEnvironment(field.Key(), n, learn)
+		}
+	}
+}
+
+const maskInJSON = `"[secret]"`
+
+// learnBare notes the plain parts of a value that stands in a secret place.
+func (k *Known) learnBare(key string, n inspect.Node, why Reason, learn learner) {
+	switch data := n.Data(); {
+	case n.IsSecret():
+	case n.Value().ContainsSecret():
+		for i, child := range data.Children() {
+			k.learnBare(KeyOf(data, i, key), child, why, learn)
+		}
+	case k.Bare(key, data) != why:
+		k.bare.add(key, data, why)
+		learn.value(data, true, 0)
+	}
+}
+
+// eachCredential calls f on the plain settings that look like credentials, at any depth. A
+// setting that is JSON text counts if anything in it does.
+func eachCredential(key string, n inspect.Node, f func(key string, n inspect.Node)) {
+	if n.IsSecret() {
+		return
+	}
+	n = n.Data()
+	if IsCredential(key, n) {
+		f(key, n)
+	}
+	for i, child := range n.Children() {
+		eachCredential(KeyOf(n, i, key), child, f)
+	}
+}
+
+func holdsCredential(text string) (holds bool) {
+	if (strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[{")) && !form.HoldsEnvelope(text) {
+		eachCredential("", decodeText(text), func(string, inspect.Node) { holds = true })
+	}
+	return holds
+}
+
+var (
+	variableName   = regexp.MustCompile(`^[A-Za-z_][\w().-]*$`)
+	secretVariable = regexp.MustCompile(`(?i)pass|secret|token|key|cred|auth|(^|_)(pw|pat|pin)($|_)|_pwd`)
+)
+
+// learnEnvironment hides every variable. Only the values that may be credentials are looked
+// for elsewhere: the others are paths and names, which stand all over a log.
+func (k *Known) learnEnvironment(key string, list inspect.Node, learn learner) {
+	for i, variable := range list.Children() {
+		if k.Bare(KeyOf(list, i, key), variable) == Variable || variable.Value().ContainsSecret() {
+			continue
+		}
+		k.bare.add(KeyOf(list, i, key), variable, Variable)
+		switch name, value, _ := strings.Cut(variable.Text(), "="); {
+		case pathStart.MatchString(value), strings.HasPrefix(name, "PULUMI_CONFIG") && name != "PULUMI_CONFIG_PASSPHRASE":
+		case secretVariable.MatchString(name), looksRandom(value) && !strings.Contains(value, "://"):
+			learn.text(value, true, 0)
+		default:
+			learn.credentialsIn(value, 1)
+		}
+	}
+}
+
+// revisit applies marks to the records that were read before those were known.
+func (f *Finder) revisit() error {
+	for number, stale := range f.Known.places.takeStale() {
+		file, left := f.files[number], len(stale)
+		for r, err := range file.Records(func(r *form.Record) bool { return stale[r.Index] }) {
+			if err != nil {
+				return err
+			}
+			file.learnBare(r, file.bagsOf(r))
+			if left--; left == 0 {
+				break
+			}
+		}
+	}
+	return nil
+}
