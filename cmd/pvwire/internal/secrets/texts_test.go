@@ -1,1 +1,160 @@
 package secrets
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"html"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/stretchr/testify/assert"
+	"pgregory.net/rapid"
+
+	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/internal/test/wiretest"
+)
+
+func (k *Known) testLearner() learner {
+	return func(text string, w weight) { k.texts.add(text, origin{weight: w}, func(origin) bool { return false }) }
+}
+
+func knowing(texts ...string) *Known {
+	var known Known
+	for _, text := range texts {
+		known.testLearner().text(text, true, mostUnpackings)
+	}
+	return &known
+}
+
+func TestEveryCopyIsMaskedWhole(t *testing.T) {
+	known := knowing("password", "password-long", "password-alt", "ord-long-tail", "short")
+	for text, want := range map[string]string{
+		"passwor short":              "passwor short",
+		"a password-lon":             "a [secret]-lon",
+		"password-long, password-zz": "[secret], [secret]-zz",
+		"password-long-tail!":        "[secret]!",
+		"passwordpassword":           "[secret][secret]",
+		"%20p%61ssword%20":           "%20[secret]%20",
+		`\n\u0070asswor\u0064\n`:     `\n[secret]\n`,
+		"Basic dTpwYXNzd29yZA==, ok": "Basic [secret], ok",
+	} {
+		assert.Equal(t, want, known.Copies(text))
+	}
+}
+
+func TestMaskingLeavesExactlyTheBytesThatNoSecretCovers(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		texts := rapid.SliceOfN(rapid.StringMatching(`[ab]{8,12}`), 1, 6).Draw(t, "secrets")
+		text := strings.Join(rapid.SliceOf(rapid.OneOf(rapid.SampledFrom(texts), rapid.StringMatching(`[abc]{0,9}`))).Draw(t, "pieces"), "")
+		uncovered := []byte(text)
+		for at := range text {
+			for _, one := range texts {
+				if strings.HasPrefix(text[at:], one) {
+					copy(uncovered[at:], strings.Repeat("#", len(one)))
+				}
+			}
+		}
+		assert.Equal(t, strings.ReplaceAll(string(uncovered), "#", ""), strings.ReplaceAll(knowing(texts...).Copies(text), "[secret]", ""))
+	})
+}
+
+func TestTextThatTakesTooManyTriesIsMaskedWhole(t *testing.T) {
+	var texts []string
+	for length := 8; length < 200; length++ {
+		texts = append(texts, strings.Repeat("a", length)+"b")
+	}
+	assert.Equal(t, "[secret]", knowing(texts...).Copies(strings.Repeat("a", 1000)))
+}
+
+func percentBut(kept string) func(string) string {
+	return func(text string) string {
+		var escaped strings.Builder
+		for _, c := range []byte(text) {
+			if isAlphanumeric(c) || strings.IndexByte(kept, c) >= 0 {
+				escaped.WriteByte(c)
+			} else {
+				fmt.Fprintf(&escaped, "%%%02x", c)
+			}
+		}
+		return escaped.String()
+	}
+}
+
+func inBase64(encoding *base64.Encoding) func(string) string {
+	return func(text string) string { return encoding.EncodeToString([]byte(text)) }
+}
+
+var encoders = map[string]func(string) string{
+	"form":               url.QueryEscape,
+	"encodeURIComponent": percentBut("-_.!~*'()"),
+	"encodeURI":          percentBut("-_.!~*'();/?:@&=+$,#"),
+	"Go's JSON":          func(text string) string { quoted, _ := json.Marshal(text); return string(quoted) },
+	"Go's quotes":        strconv.QuoteToASCII,
+	"Python's JSON": func(text string) (escaped string) {
+		for _, unit := range utf16.Encode([]rune(text)) {
+			if unit >= ' ' && unit < 0x7f && unit != '"' && unit != '\\' {
+				escaped += string(rune(unit))
+			} else {
+				escaped += fmt.Sprintf(`\u%04x`, unit)
+			}
+		}
+		return escaped
+	},
+	"XML":        html.EscapeString,
+	"base64":     inBase64(base64.StdEncoding),
+	"URL base64": inBase64(base64.RawURLEncoding),
+	"wrapped base64": func(text string) string {
+		return regexp.MustCompile(`.{64}`).ReplaceAllString(inBase64(base64.StdEncoding)(strings.Repeat(" ", 40)+text), "$0\r\n  ")
+	},
+	"hex": func(text string) string { return hex.EncodeToString([]byte(text)) },
+	"gzip": func(text string) string {
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		_, _ = w.Write([]byte(text))
+		_ = w.Close()
+		return " " + base64.StdEncoding.EncodeToString(packed.Bytes())
+	},
+}
+
+func TestACopyIsFoundUnderAnyThreeEncodings(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		password := rapid.StringMatching(`[!-~]([ -~]|ä|😀|\n){6,30}[!-~]`).Draw(t, "password")
+		text := password
+		for _, name := range rapid.SliceOfN(rapid.SampledFrom(slices.Sorted(maps.Keys(encoders))), 1, 3).Draw(t, "encodings") {
+			around := rapid.StringMatching(`[a-z:]{0,5}`)
+			text = around.Draw(t, "before") + encoders[name](text) + around.Draw(t, "after")
+		}
+		known := knowing(password)
+		masked := known.Copies("< " + text + " >")
+		assert.Regexp(t, `(?s)^< .*\[secret\].* >$`, masked)
+		assert.Equal(t, masked, known.Copies(masked))
+		assert.Equal(t, text, knowing("another-password").Copies(text))
+	})
+}
+
+func TestThePartsOfASecretAreLearned(t *testing.T) {
+	for secret, want := range map[string]map[string]weight{
+		`{"host":"us-west-2","port":5432,"password":"hunter2-hunter2"}`: {"us-west-2": oftenPublic, "hunter2-hunter2": telling},
+		`["listed-item",123456789012,{"a1b2c3d4e5f6g7h8":1}]`:           {"listed-item": oftenPublic, "123456789012": oftenPublic, "a1b2c3d4e5f6g7h8": oftenPublic},
+		`"postgres"`:                          {"postgres": tellingAlone},
+		`"Hunter2!\n"`:                        {"Hunter2!\n": telling, "Hunter2!": telling},
+		`"SHVudGVyMiE="`:                      {"SHVudGVyMiE=": telling, "Hunter2!": telling},
+		`"db://u:Hunter2%21@h"`:               {"db://u:Hunter2%21@h": telling, "Hunter2%21": telling, "Hunter2!": telling},
+		`"{\"token\":\"Hunter2!\"}"`:          {`{"token":"Hunter2!"}`: telling, "Hunter2!": telling},
+		`"kind: Config\r\n  token: Hunter2!"`: {"kind: Config\r\n  token: Hunter2!": telling, "kind: Config": oftenPublic, "token: Hunter2!": oftenPublic, "Hunter2!": telling},
+	} {
+		got := map[string]weight{}
+		learner(func(text string, w weight) { got[text] = max(got[text], w) }).value(inspect.Reveal(wiretest.Value(t, "S("+secret+")S")), true, 0)
+		assert.Equal(t, want, got, secret)
+	}
+}

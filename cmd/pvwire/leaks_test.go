@@ -1,0 +1,218 @@
+package main
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/internal/test/wiretest"
+	"github.com/pvwire/pvwire/secret/passphrase"
+)
+
+const orchardPassphrase = "orchard-one"
+
+func leakSample(name string) string { return filepath.Join("testdata", "leaks", name) }
+
+var (
+	canary    = regexp.MustCompile(`CANARY|made-up|Xy7|ssw\W*u00f6|4711`)
+	base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{12,}`)
+)
+
+// canaryIn returns a canary that stands in text, also in base64.
+func canaryIn(text string) string {
+	for _, run := range base64Run.FindAllString(text, -1) {
+		for skip := range 4 {
+			decoded, _ := base64.RawStdEncoding.DecodeString(run[skip:])
+			if strings.Contains(string(decoded), "CANARY") {
+				return run
+			}
+		}
+	}
+	return canary.FindString(text)
+}
+
+// warningsOf returns the rule and path of each warning or error in check's JSON.
+func warningsOf(t *testing.T, got result) (warnings []string) {
+	t.Helper()
+	var report struct {
+		Findings []struct{ Rule, Severity, Path string }
+	}
+	require.NoError(t, json.Unmarshal([]byte(got.stdout), &report), got.stderr)
+	for _, f := range report.Findings {
+		if f.Severity != "info" {
+			warnings = append(warnings, f.Rule+" "+f.Path)
+		}
+	}
+	return warnings
+}
+
+func TestLeaksAreHiddenAndFound(t *testing.T) {
+	for name, c := range map[string]struct {
+		passphrase string
+		// show is the arguments that make show print the leak.
+		show     string
+		warnings []string
+	}{
+		"state-in-a-callback.grpc.jsonl":           {},
+		"provider-without-secrets.grpc.jsonl":      {},
+		"hooks-and-environment.up.grpc.jsonl":      {},
+		"hooks-and-environment.preview.grpc.jsonl": {},
+		"shown-config-list.json":                   {},
+		"copy-in-a-dependency.json":                {},
+		"copy-in-a-url.json":                       {"", "", []string{"secret-copy url"}},
+		"copy-in-json-text.json":                   {"", "", []string{"secret-copy cfg"}},
+		"copy-inside-a-string.json":                {"", "", []string{"secret-copy outputs.url"}},
+		"copy-under-a-reserved-name.json":          {"", "", []string{"secret-copy outputs.x.secrets_providers.u"}},
+		"copy-of-a-leaf.json":                      {"", "-r vm", []string{"secret-copy inputs.env"}},
+		"secret-input-plain-output.json":           {"", "-r vm", []string{"plain-output outputs.data", "plain-output outputs.pin"}},
+		"plain-provider-credential.json":           {"", "-r default", []string{"plain-credential inputs.secretKey"}},
+		"copy-of-checkpoint-config.json":           {wiretest.Passphrase, "", []string{"secret-copy outputs.url"}},
+		"copy-of-a-map.json":                       {orchardPassphrase, "-r setup", []string{"secret-copy inputs.connection.privateKey"}},
+		"copy-of-config.json":                      {orchardPassphrase, "-r tag", []string{"secret-copy inputs.__provider"}},
+		"copy-in-base64.json": {orchardPassphrase, "-r broker", []string{
+			"secret-copy inputs.data.pass", "secret-copy outputs.data.pass",
+			`secret-copy outputs.metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]`,
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			file := leakSample(name)
+			original, err := os.ReadFile(file)
+			require.NoError(t, err)
+			require.NotEmpty(t, canaryIn(string(original)))
+			lines := [][]string{{"check", file, "-o", "json"}, {"redact", file}, append([]string{"show", file, "--full"}, strings.Fields(c.show)...)}
+			if c.passphrase != "" {
+				t.Setenv("PULUMI_CONFIG_PASSPHRASE", c.passphrase)
+			} else {
+				lines = append(lines, commandLines(file, leakSample("users-own-secure-key.json"))...)
+			}
+			for i, line := range lines {
+				if name == "copy-of-config.json" {
+					line = append(line, "--secrets-from", leakSample("copy-of-config.Pulumi.test.yaml"))
+				}
+				got := run(nil, line...)
+				assert.Empty(t, canaryIn(got.stdout+got.stderr), line)
+				if i < 3 {
+					require.Equal(t, 0, got.status, got.stderr)
+				}
+				if i == 0 {
+					assert.Equal(t, c.warnings, warningsOf(t, got))
+				}
+			}
+		})
+	}
+}
+
+func TestASecretThatCannotBeOpenedIsSaidAndStopsNothing(t *testing.T) {
+	file := leakSample("one-damaged-ciphertext.json")
+	assert.Regexp(t, `could not look into 2 secrets.*set PULUMI_CONFIG_PASSPHRASE`, run(nil, "get", file, "url").stderr)
+
+	t.Setenv("PULUMI_CONFIG_PASSPHRASE", wiretest.Passphrase)
+	for _, line := range [][]string{{"get", file, "url"}, {"redact", file}} {
+		got := run(nil, line...)
+		assert.Contains(t, got.stdout, `"pg://u:[secret]@h"`)
+		assert.Regexp(t, `could not look into 1 secret.*damaged`, got.stderr)
+	}
+
+	t.Setenv("PULUMI_CONFIG_PASSPHRASE", "wrong")
+	assert.Regexp(t, `could not look into 2 secrets.*passphrase is wrong`, run(nil, "get", file, "url").stderr)
+	got := run(nil, "redact", file)
+	assert.Equal(t, result{stderr: got.stderr, status: 2}, got)
+}
+
+func TestRedactChangesNothingElse(t *testing.T) {
+	original, err := os.ReadFile(leakSample("users-own-secure-key.json"))
+	require.NoError(t, err)
+	export := strings.ReplaceAll(string(original), `, "`, ",\r\n\t\"") + "\r\n"
+	require.Contains(t, export, "\r\n\t")
+	want := regexp.MustCompile(`v1:[^"]*`).ReplaceAllString(export, passphrase.BlankSalt)
+	want = regexp.MustCompile(`\{"4dab[^}]*\}`).ReplaceAllLiteralString(want, wiretest.JSON(`{@secret,"plaintext":"\"[secret]\""}`))
+	assert.Equal(t, want, run([]byte(export), "redact", "-").stdout)
+
+	const settings = `# Kept as it is.
+config:
+    aws:secretKey:    %s   # so is this
+
+    app:own: {secure: "true", encryptedkey: alias/key}
+    app:list:
+    - secure: %s
+    # secure: %s
+    app:script: %s
+    app:größe: "007"
+`
+	const ciphertext = "v1:uIouRxfMn1vEbdvz:IGJdADq+n4WNxeNTYdguzAZWqQUpVuo="
+	lineEnds := strings.NewReplacer("\n", "\r\n")
+	before := fmt.Sprintf(settings, "CANARY-key", ciphertext, ciphertext, "|\n        login\n\n        CANARY-key")
+	after := fmt.Sprintf(settings, "'[secret]'", passphrase.BlankCiphertext, passphrase.BlankCiphertext, `"login\n\n[secret]\n"`)
+	assert.Equal(t, after, run([]byte(before), "redact", "-").stdout)
+	assert.Equal(t, lineEnds.Replace(after), run([]byte(lineEnds.Replace(before)), "redact", "-").stdout)
+	assert.Contains(t, run([]byte("```yaml\n"+before+"```\n"), "redact", "-").stderr, "a Markdown fence at line 1")
+}
+
+func stateOf(resources ...string) []byte {
+	return []byte(wiretest.JSON(`{"version":3,"deployment":{"resources":[` + strings.Join(resources, ",") + `]}}`))
+}
+
+func resourceOf(name, inputs, outputs string) string {
+	return `{"urn":"urn:pulumi:s::p::` + name + `","inputs":` + inputs + `,"outputs":` + outputs + `}`
+}
+
+func shown(value string) string { return `{@secret,"plaintext":` + strconv.Quote(value) + `}` }
+
+func TestCheckTellsLeaksFromHealthyValues(t *testing.T) {
+	pem := "-----BEGIN EC PRIVATE KEY-----\n" + strings.Repeat("CANARY", 10) + "\n-----END EC PRIVATE KEY-----\n"
+	call := func(method, rest string) []byte {
+		return []byte(wiretest.JSON(`{"method":"/pulumirpc.ResourceProvider/` + method + `",` + rest + "}\n"))
+	}
+	for name, c := range map[string]struct {
+		file     []byte
+		warnings []string
+	}{
+		"a region in a secret map": {stateOf(resourceOf("a:b:C::r", `{"db":`+shown(`{"region":"us-west-2"}`)+`}`, `{"region":"us-west-2"}`)), nil},
+		"a secret that is a word":  {stateOf(resourceOf("a:b:C::r", `{"user":`+shown(`"postgres"`)+`}`, `{"url":"postgres://h"}`)), nil},
+		"an output left empty":     {stateOf(resourceOf("a:b:C::r", `{"a":`+shown(`"x"`)+`,"b":`+shown(`"x"`)+`}`, `{"a":"","b":null}`)), nil},
+		"a provider's switches": {
+			stateOf(resourceOf("pulumi:providers:aws::p", `{"skipToken":"true","tokenUrl":"u","credentials":"~/.aws/credentials"}`, `{}`)), nil,
+		},
+		"a key's first line": {stateOf(resourceOf("a:b:C::r", `{"help":"It starts with -----BEGIN RSA PRIVATE KEY----- and goes on for some lines."}`, `{}`)), nil},
+		"a marked key":       {stateOf(resourceOf("a:b:C::r", `{"key":`+shown(strconv.Quote(pem))+`}`, `{}`)), nil},
+		"a plain key": {
+			stateOf(resourceOf("a:b:C::r", `{"key":`+strconv.Quote(pem)+`}`, `{"data":"`+base64.StdEncoding.EncodeToString([]byte(pem))+`"}`)),
+			[]string{"private-key inputs.key", "private-key outputs.data"},
+		},
+		"a credential in JSON text": {
+			stateOf(resourceOf("pulumi:providers:a::p", `{"auth":"{\"clientSecret\":\"CANARY\"}"}`, `{}`)), []string{"plain-credential inputs.auth"},
+		},
+		"a sealed input": {
+			stateOf(resourceOf("a:b:C::r", `{"db":{"pin":{@secret,"ciphertext":"[secret]"}}}`, `{"db":{"pin":4711}}`)), []string{"plain-output outputs.db.pin"},
+		},
+		"a provider's reply": {
+			call("Create", `"request":{"properties":{"pw":S("CANARY-pass")S}},"response":{"properties":{"pw":"CANARY-pass","url":"a:CANARY-pass"}}`),
+			[]string{"secret-copy [0].response.properties.url"},
+		},
+	} {
+		assert.Equal(t, c.warnings, warningsOf(t, run(c.file, "check", "-", "-o", "json")), name)
+		assert.Empty(t, canaryIn(run(c.file, "redact", "-").stdout), name)
+	}
+}
+
+func TestAValueInASecretPlaceIsHiddenThereOnly(t *testing.T) {
+	file := stateOf(
+		resourceOf("a:b:C::r", `{"pin":`+shown(`1`)+`,"on":`+shown(`true`)+`}`, `{"pin":4711,"on":true}`),
+		resourceOf("a:b:C::other", `{}`, `{"size":4711,"pin":5,"large":true}`),
+	)
+	assert.Equal(t, "\"[secret]\"\n", run(file, "get", "-", "-r", "r", "outputs.pin").stdout)
+	assert.Equal(t, "\"[secret]\"\n", run(append(file, strings.Repeat(" ", 4<<20)...), "get", "-", "-r", "r", "outputs.pin").stdout)
+	assert.JSONEq(t, `{"pin":"[secret]","on":"[secret]"}`, run(file, "get", "-", "-r", "r", "outputs").stdout)
+	redacted := run(file, "redact", "-").stdout
+	assert.Contains(t, redacted, `"outputs":{"pin":0,"on":false}`)
+	assert.Contains(t, redacted, `"outputs":{"size":4711,"pin":5,"large":true}`)
+}
