@@ -131,7 +131,7 @@ func TestASecretThatCannotBeOpenedIsSaidAndStopsNothing(t *testing.T) {
 func TestRedactChangesNothingElse(t *testing.T) {
 	original, err := os.ReadFile(leakSample("users-own-secure-key.json"))
 	require.NoError(t, err)
-	export := strings.ReplaceAll(string(original), `, "`, ",\r\n\t\"") + "\r\n"
+	export := strings.ReplaceAll(string(original), `,"`, ",\r\n\t\"") + "\r\n"
 	require.Contains(t, export, "\r\n\t")
 	want := regexp.MustCompile(`v1:[^"]*`).ReplaceAllString(export, passphrase.BlankSalt)
 	want = regexp.MustCompile(`\{"4dab[^}]*\}`).ReplaceAllLiteralString(want, wiretest.JSON(`{@secret,"plaintext":"\"[secret]\""}`))

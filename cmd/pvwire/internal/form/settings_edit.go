@@ -87,7 +87,7 @@ func (e *yamlEditor) node(n *yaml.Node, keys []string, indent int) {
 			e.node(child, keys, n.Column)
 		case i%2 == 0:
 			e.editComments(child)
-			below := append(keys, child.Value)
+			below := slices.Concat(keys, []string{child.Value})
 			if child.Value == "secure" && len(n.Content) > 2 && !slices.Contains(keys, "fn::secret") {
 				// Beside other keys this is the user's own, so it is not shown as part of the config.
 				below = below[len(keys):]

@@ -72,7 +72,7 @@ func (r *redactor) copyGap(gap []byte, index int) {
 			return raw
 		})
 	}
-	r.printer.Verbatim(gap)
+	r.printer.Copy(gap)
 }
 
 func unquote(raw []byte) string {
@@ -115,7 +115,7 @@ func (e *recordEditor) edit(record *form.Record) error {
 		e.fail(errTooManyStandIns)
 	}
 	if e.err == nil {
-		e.printer.Verbatim(e.text[e.printed:])
+		e.printer.Copy(e.text[e.printed:])
 	}
 	return e.err
 }
@@ -132,8 +132,8 @@ func (e *recordEditor) replace(raw, replacement []byte) {
 		return
 	}
 	end := int(e.decoder.InputOffset())
-	e.printer.Verbatim(e.text[e.printed : end-len(raw)])
-	e.printer.Verbatim(replacement)
+	e.printer.Copy(e.text[e.printed : end-len(raw)])
+	e.printer.Copy(replacement)
 	e.printed = end
 }
 
@@ -154,12 +154,11 @@ func (e *recordEditor) container(parts []partChange) {
 	isMap, left := opening.Kind() == '{', len(parts)
 	for i := 0; e.decoder.PeekKind() != '}' && e.decoder.PeekKind() != ']'; i++ {
 		var raw []byte
-		at, isChanged := len(parts)-left, false
+		at := len(parts) - left
+		isChanged := left > 0 && parts[at].position == i
 		if isMap {
 			raw = e.next()
 			at, isChanged = slices.BinarySearchFunc(parts, unquote(raw), func(p partChange, key string) int { return cmp.Compare(p.oldKey, key) })
-		} else {
-			isChanged = left > 0 && parts[at].position == i
 		}
 		if !isChanged {
 			e.next()

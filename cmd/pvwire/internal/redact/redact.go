@@ -85,7 +85,7 @@ func (r *redactor) rewrite() error {
 		case r.file.Form.Is(form.Binary):
 			r.fail(r.printer.Binary(text))
 		default:
-			r.printer.Verbatim(text)
+			r.printer.Copy(text)
 		}
 	}
 	return r.err

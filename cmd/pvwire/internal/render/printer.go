@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -89,6 +90,19 @@ func (p *Printer) Labelled(label, text string) {
 func (p *Printer) Verbatim(text []byte) {
 	p.safe = appendSafeJSON(p.safe[:0], text)
 	_, _ = p.out.write(p.safe) // The Output keeps the error.
+}
+
+// Copy is Verbatim that keeps carriage returns too, unless it prints to a terminal.
+func (p *Printer) Copy(text []byte) {
+	for {
+		line, rest, hasReturn := bytes.Cut(text, []byte("\r"))
+		if p.Verbatim(line); !hasReturn {
+			return
+		}
+		if text = rest; !p.Attached {
+			_, _ = p.out.write([]byte("\r")) // The Output keeps the error.
+		}
+	}
 }
 
 // Binary prints bytes as they are, but not to a terminal.

@@ -56,8 +56,10 @@ func (e escaping) locate(spans []span, text []byte) {
 	var unit []byte
 	at, decodedAt := 0, 0
 	for _, offset := range offsets {
-		for width := 0; decodedAt < *offset; at, decodedAt = at+width, decodedAt+len(unit) {
+		for decodedAt < *offset {
+			var width int
 			unit, width = e.step(unit[:0], text[at:])
+			at, decodedAt = at+width, decodedAt+len(unit)
 		}
 		*offset = at
 	}

@@ -121,7 +121,7 @@ func (k *Known) Masked(n inspect.Node, why Reason) inspect.Node {
 // that is hidden as a whole.
 func (k *Known) Hide(key string, n inspect.Node, replace func(inspect.Node, Reason) inspect.Node) inspect.Node {
 	if n.IsSecret() {
-		return n
+		return k.dependencies(n.Reveal())
 	}
 	if why := k.Bare(key, n); why != NoReason {
 		return replace(n, why)
@@ -155,6 +155,22 @@ func (k *Known) Hide(key string, n inspect.Node, replace func(inspect.Node, Reas
 	return masked.Rewrite(func(i int, field inspect.Node) inspect.Node {
 		if masked.Key(i) == "hash" {
 			return inspect.Omit()
+		}
+		return field
+	})
+}
+
+// dependencies masks those of a secret's wrappers, which are printed though its contents are not.
+func (k *Known) dependencies(n inspect.Node) inspect.Node {
+	if !n.Tag().IsWrapper() || n.Tag() == inspect.Secret && !n.Inner().Tag().IsWrapper() {
+		return n
+	}
+	return n.Rewrite(func(i int, field inspect.Node) inspect.Node {
+		switch n.Key(i) {
+		case "dependencies":
+			return k.Hide(n.Key(i), field, k.Masked)
+		case "value":
+			return k.dependencies(field)
 		}
 		return field
 	})

@@ -77,11 +77,12 @@ func (n Needle) isInStream(text io.Reader) (bool, error) {
 	var window bytes.Buffer
 	for {
 		_, err := io.CopyN(&window, text, int64(1<<20+overlap))
-		if n.IsIn(window.String()) {
+		switch {
+		case n.IsIn(window.String()):
 			return true, nil
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return false, nil
-		} else if err != nil {
+		case err != nil:
 			return false, err
 		}
 		window.Next(window.Len() - overlap)
