@@ -15,6 +15,10 @@ func diffCommand(s *session) *cobra.Command {
 are matched by type and name, so two stacks can be compared. A file with one
 property bag is compared with the other's stack outputs.
 
+It compares IDs, inputs, outputs, how secrets are nested, options such as the
+provider and protect, and the provider calls in two gRPC logs. Timestamps and
+source positions never count. Whatever else it could not compare, it says.
+
 Secrets are compared by their contents where there is a key. Otherwise they are
 "not comparable", which does not count as a difference for the exit status.
 
@@ -38,7 +42,7 @@ func runDiff(s *session, before, after, resource string) error {
 	if err != nil {
 		return err
 	}
-	differences, err := comparison.Print(p)
-	s.foundIf(differences > 0)
+	differ, err := comparison.Print(p)
+	s.foundIf(differ)
 	return err
 }

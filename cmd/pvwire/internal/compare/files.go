@@ -3,53 +3,52 @@ package compare
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/resourceref"
 )
 
-// Group is the changes to one resource. Nothing in it has been masked.
-type Group struct {
-	// Title names the resource. It is empty if either file is one bag.
-	Title   string
-	Changes []codec.Change
+// group is what is compared of one resource, or of the calls about one. Nothing in it has
+// been masked.
+type group struct {
+	// title names the resource. It is empty if either file is one bag.
+	title         string
+	before, after codec.Value
+	// whole is Added or Removed if only one file has the resource.
+	whole codec.Difference
 }
 
 // Files is a comparison of two files. It holds the old one, and streams the new one.
 type Files struct {
-	old, new side
+	old, new *side
 	resource string
 	// held has the old file's resources, if both files are compared resource by resource.
 	held []form.Resource
-	// only is the result if one resource or one bag of each is compared.
-	only *Group
-}
-
-type side struct {
-	*secrets.File
-	// mask stands for this side's masks, which tell nothing about the other side's.
-	mask inspect.Node
+	// only is set if one resource or one bag of each is compared.
+	only    *group
+	skipped skipped
 }
 
 // Read prepares a comparison, of the named resource or else of everything. It meets the
 // faults of both files, so that none comes in the middle of the result.
-func Read(before, after *secrets.File, resource string) (*Files, error) {
-	c := &Files{old: side{before, form.Mask("old")}, new: side{after, form.Mask("new")}, resource: resource}
+func Read(before, after *secrets.File, resource string) (c *Files, err error) {
+	c = &Files{resource: resource}
+	if c.old, err = survey(before, "old", resource); err != nil {
+		return nil, err
+	}
+	if c.new, err = survey(after, "new", resource); err != nil {
+		return nil, err
+	}
 	if !c.byResource() || resource != "" {
 		return c, c.readOne()
 	}
-	for _, file := range []*secrets.File{before, after} {
-		for _, err := range file.Opened() {
-			if err != nil {
-				return nil, err
-			}
-		}
+	if c.old.hasConfig && c.new.hasConfig {
+		c.skipped.note("stack config; compare the Pulumi.<stack>.yaml files for that")
 	}
-	var err error
 	c.held, err = before.HoldResources(nil)
 	return c, err
 }
@@ -58,58 +57,66 @@ func (c *Files) byResource() bool {
 	return c.old.Form.Is(form.HasResources) && c.new.Form.Is(form.HasResources)
 }
 
-func (c *Files) readOne() error {
-	// Learning the secrets reads both files, which takes less memory before they are held.
-	if _, err := c.old.Printer(); err != nil {
-		return err
-	}
+func (c *Files) readOne() (err error) {
 	var both [2]form.Resource
-	for i, s := range []side{c.old, c.new} {
-		var err error
+	for i, s := range []*side{c.old, c.new} {
 		if c.resource != "" && s.Form.Is(form.HasResources) {
 			both[i], err = s.Find(c.resource)
-		} else {
-			both[i], err = s.Stack()
+		} else if both[i], err = s.Stack(); s.Form.Is(form.HasResources) && s.resources > 0 {
+			c.skipped.note("all of " + s.Name + " but the stack's outputs, because the other file is one bag of values")
 		}
-		if err != nil {
+		// A provider's own log has calls about a resource, and no registration.
+		if err != nil && (!errors.Is(err, form.ErrNoSuchResource) || len(s.lastCalls) == 0 || !c.byResource()) {
 			return err
 		}
 	}
-	changes, err := c.changes(both[0], both[1])
-	if c.only = (&Group{Changes: changes}); c.byResource() {
-		c.only.Title = string(both[1].URN)
-	}
+	only, err := c.pair(both[0], both[1])
+	c.only = &only
 	return err
 }
 
-// Each calls f with the changes to each resource: in the order of the new file, and then
-// for those that are gone. It stops if f returns an error.
-func (c *Files) Each(f func(Group) error) error {
+// each calls f on each resource: in the order of the new file, and then on those that are
+// gone. The calls come last. It stops if f returns an error.
+func (c *Files) each(f func(group) error) error {
+	var err error
 	if c.only != nil {
-		return f(*c.only)
+		err = f(*c.only)
+	} else {
+		err = c.eachResource(f)
 	}
+	if c.held = nil; err != nil || !c.byResource() {
+		return err
+	}
+	return c.eachOwnersCalls(f)
+}
+
+func (c *Files) eachResource(f func(group) error) error {
 	left, oldKeys := map[string]int{}, keys{}
 	for i, r := range c.held {
 		left[oldKeys.of(r)] = i
 	}
 	// A log finishes with its resources in another order than it starts them.
-	waiting, next, newKeys := map[int]Group{}, 0, keys{}
+	waiting, next, newKeys := map[int]group{}, 0, keys{}
 	for now, err := range c.new.Resources(nil) {
 		if err != nil {
 			return err
 		}
-		group, key := Group{titleOf(now), []codec.Change{{What: codec.Added}}}, newKeys.of(now)
-		if i, existed := left[key]; existed {
-			if group.Changes, err = c.changes(c.held[i], now); err != nil {
-				return err
-			}
+		var g group
+		if i, existed := left[newKeys.of(now)]; !existed {
+			g = c.unpaired(now, codec.Added, c.new, c.old)
+		} else if g, err = c.pair(c.held[i], now); err != nil {
+			return err
+		} else {
 			c.held[i] = form.Resource{}
 		}
-		waiting[now.Ordinal] = group
-		for group, ready := waiting[next]; ready; group, ready = waiting[next] {
+		if now.Ordinal != next && g.whole == 0 && len(g.changes()) == 0 {
+			g = group{}
+		}
+		waiting[now.Ordinal] = g
+		for g, ready := waiting[next]; ready; g, ready = waiting[next] {
 			delete(waiting, next)
 			next++
-			if err := f(group); err != nil {
+			if err := f(g); err != nil {
 				return err
 			}
 		}
@@ -118,24 +125,42 @@ func (c *Files) Each(f func(Group) error) error {
 		if gone.Sides == nil {
 			continue
 		}
-		if err := f(Group{titleOf(gone), []codec.Change{{What: codec.Removed}}}); err != nil {
+		if err := f(c.unpaired(gone, codec.Removed, c.old, c.new)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// keys names resources without their stack and project, so that two stacks compare. It
-// numbers those that would have the same name.
+// unpaired is for a resource that one file has, and the other lacks.
+func (c *Files) unpaired(r form.Resource, what codec.Difference, has, lacks *side) group {
+	why := lacks.whyUnlisted(r.URN, has)
+	if why == "" && r.Copy != "" && !lacks.Form.Is(form.StartsAtOutputs) {
+		why = "cannot hold pending or superseded copies"
+	}
+	if why == "" {
+		return group{title: titleOf(r), whole: what}
+	}
+	c.skipped.count("", " that only "+has.Name+" has, because "+lacks.Name+" "+why)
+	return group{}
+}
+
+// nameOf names a resource without its stack and project, so that two stacks compare.
+func nameOf(urn resourceref.URN) string {
+	return fmt.Sprintf("%q %q %q", urn.ParentTypes(), urn.Type(), cmp.Or(urn.Name(), string(urn)))
+}
+
+// keys numbers the resources that would have the same name.
 type keys map[string]int
 
 func (seen keys) of(r form.Resource) string {
-	key := fmt.Sprintf("%q %q %q %q", r.URN.ParentTypes(), r.URN.Type(), cmp.Or(r.URN.Name(), string(r.URN)), r.Copy)
-	if r.IsStack {
+	key := nameOf(r.URN) + r.Copy
+	// A preview or plan may have the stack without its outputs.
+	if _, hasOutputs := r.Sides[form.Outputs]; r.IsStack || !hasOutputs && r.URN.Type() == resourceref.StackType {
 		key = "stack"
 	}
 	seen[key]++
-	return fmt.Sprint(key, seen[key])
+	return fmt.Sprint(key, " ", seen[key])
 }
 
 func titleOf(r form.Resource) string {
@@ -143,34 +168,4 @@ func titleOf(r form.Resource) string {
 		return string(r.URN) + " (" + r.Copy + ")"
 	}
 	return string(r.URN)
-}
-
-func (c *Files) changes(then, now form.Resource) ([]codec.Change, error) {
-	before, err := c.value(c.old, then, now)
-	if err != nil {
-		return nil, err
-	}
-	after, err := c.value(c.new, now, then)
-	return Values(before, after), err
-}
-
-// value returns what can be compared of a resource. A side that only one file has counts
-// only if the other's form would have had it.
-func (c *Files) value(s side, r, other form.Resource) (codec.Value, error) {
-	r.Sides = maps.Clone(r.Sides)
-	if err := s.UnsealResource(r); err != nil {
-		return codec.Value{}, err
-	}
-	if !c.byResource() {
-		return s.Form.ForComparing(r.Sides[form.Outputs], s.mask), nil
-	}
-	allSides := !c.old.Form.Omits(form.SomeSides) && !c.new.Form.Omits(form.SomeSides)
-	for role, v := range r.Sides {
-		if _, inBoth := other.Sides[role]; inBoth || allSides {
-			r.Sides[role] = s.Form.ForComparing(v, s.mask)
-		} else {
-			delete(r.Sides, role)
-		}
-	}
-	return r.Value(), nil
 }

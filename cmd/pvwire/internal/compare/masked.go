@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
@@ -107,7 +106,7 @@ func (m Masked) Visible(path codec.Path) int {
 		if !m.open && (m.raw.IsSecret() || m.hasCopy() && !m.showsParts()) {
 			return i
 		}
-		m, _ = m.At(form.PathOf([]codec.Step{step})) // What is absent is null, and hides nothing.
+		m, _ = m.At(codec.PathOf(step)) // What is absent is null, and hides nothing.
 	}
 	return path.Len()
 }

@@ -3,6 +3,7 @@ package compare
 import (
 	"iter"
 
+	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
 )
 
@@ -55,4 +56,21 @@ func commonParts(a, b inspect.Node) iter.Seq2[int, inspect.Node] {
 			}
 		}
 	}
+}
+
+// nestingChanges returns a change with no [codec.Difference] for each outermost secret whose
+// nesting differs.
+func nestingChanges(path codec.Path, a, b inspect.Node) (all []codec.Change) {
+	switch {
+	case nestingDiffers(a, b):
+		return []codec.Change{{Path: path, Old: a.Value(), New: b.Value()}}
+	case a.IsSecret() || b.IsSecret() || !a.HoldsOpenSecret() || !b.HoldsOpenSecret():
+		return nil
+	}
+	for i, other := range commonParts(a.Data(), b.Data()) {
+		if own := a.Data().Child(i); own.HoldsOpenSecret() {
+			all = append(all, nestingChanges(a.Data().ChildPath(path, i), own, other)...)
+		}
+	}
+	return all
 }

@@ -23,6 +23,9 @@ func printableTexts(a, b Masked) (before, after string, ok bool) {
 	if !isOld || !isNew || !a.hasCopy() && !b.hasCopy() {
 		return before, after, isOld && isNew
 	}
+	if a.raw.Data().Text() == "" || b.raw.Data().Text() == "" {
+		return "", "", false
+	}
 	return before, after, differingParts(before, after) == differingParts(a.raw.Data().Text(), b.raw.Data().Text())
 }
 

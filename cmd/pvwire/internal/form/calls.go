@@ -2,6 +2,8 @@ package form
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
@@ -40,6 +42,11 @@ func (r *Record) Bag(m Message, role Role) (v codec.Value, ok bool) {
 	return v, false
 }
 
+// HasBagAt reports whether a member of a call's request or response is one of its fields.
+func (r *Record) HasBagAt(m Message, key string) bool {
+	return slices.ContainsFunc(r.Fields, func(f Field) bool { return f.within.Equal(codec.Path{}.Key(string(m)).Key(key)) })
+}
+
 // About returns the resource that a record is about. A registration that failed or never
 // returned has no URN in the log, so it gets the one that the engine would have given it,
 // in the stack of its parent or else of the sibling.
@@ -57,8 +64,50 @@ func (r *Record) About(sibling resourceref.URN) resourceref.URN {
 	return urn
 }
 
+func (r *Record) checkedInputs() (inputs codec.Value, ok bool) {
+	if r.Call == nil || r.URN == "" || !strings.HasPrefix(r.Call.Method, "Check") {
+		return inputs, false
+	}
+	return r.Bag(Response, Inputs)
+}
+
+// withSecretsOf marks the checked inputs as the engine does for a provider that accepts no
+// secrets: each property that held a secret is secret as a whole, except in a map.
+func withSecretsOf(checked, sent inspect.Node) inspect.Node {
+	if checked.Value().ContainsSecret() {
+		return checked
+	}
+	return rewriteMap(checked, func(key string, property inspect.Node) inspect.Node {
+		switch before := sent.Field(key); {
+		case !before.Value().ContainsSecret():
+			return property
+		case before.Tag() == inspect.Map && property.Tag() == inspect.Map:
+			return withSecretsOf(property, before)
+		}
+		return inspect.Of(property.Value().WithSecret())
+	})
+}
+
+// Deletes reports whether the record is a step that deletes its resource for good.
+func (r *Record) Deletes() bool {
+	return r.URN != "" && inspect.Of(r.Value).Field("op").Text() == "delete"
+}
+
+// ShowsFailedRun reports whether the record shows that the program did not run to its end,
+// so that it may have resources that it never registered.
+func (r *Record) ShowsFailedRun() bool {
+	if !r.IsCall() || r.Call.Method != "Run" && r.Call.Method != "RegisterResource" {
+		return false
+	}
+	bailed, _ := r.Message(Response).Field("bail").Value().AsBool()
+	return bailed || r.Call.Completed < 0 || len(r.Call.Errors) > 0 || r.Message(Response).Field("error").Text() != ""
+}
+
 // Holder counts the records that a command keeps.
 type Holder struct{ held budget }
 
 // Hold returns an error once they would take too much memory.
 func (h *Holder) Hold(r *Record) error { return h.held.spend(r.weight()) }
+
+// Release stops counting what another Holder has counted too.
+func (h *Holder) Release(part Holder) { h.held -= part.held }

@@ -27,6 +27,9 @@ type Resource struct {
 	Sides map[Role]codec.Value
 	// Options is null if no record has them. See [Record.Options].
 	Options codec.Value
+	// Checked is the inputs as the provider's Check returned them, which is how state has
+	// them. It is null unless the file has that call.
+	Checked codec.Value
 
 	weight int64
 }
@@ -58,8 +61,20 @@ func (r *Resource) add(record *Record) {
 	r.weight += record.weight()
 }
 
+// addCheck keeps the checked inputs apart only if they differ, which saves their memory.
+func (r *Resource) addCheck(check *Record) {
+	checked, _ := check.checkedInputs()
+	if r.Checked = withSecretsOf(inspect.Of(checked), inspect.Of(r.Sides[Inputs])).Value(); r.Checked.Equal(r.Sides[Inputs]) {
+		r.Checked = r.Sides[Inputs]
+	} else {
+		r.weight += check.weight()
+	}
+}
+
+// isFinal reports whether the record has a resource's sides or options.
 func (r *Record) isFinal() bool {
-	return r.URN != "" && slices.ContainsFunc(r.Fields, func(field Field) bool { return field.Final })
+	return r.URN != "" && (slices.ContainsFunc(r.Fields, func(field Field) bool { return field.Final }) ||
+		r.hasOptions && fieldAt(inspect.Of(r.Value), r.options...).Tag() == inspect.Map)
 }
 
 // Resources yields each resource as soon as the file has no more to say of it. In a log
@@ -87,12 +102,26 @@ func (f *File) gather(wanted func(resourceref.URN) bool, yield func(Resource, er
 		}
 	}
 	open, count := map[resourceref.URN]*Resource{}, 0
+	checks := map[resourceref.URN]*Record{}
 	var held budget
 	for record, err := range f.Records(filter) {
 		if err != nil {
 			return err
 		}
-		if !listsOnce && wanted != nil && !wanted(record.URN) || !record.isFinal() {
+		if !listsOnce && wanted != nil && !wanted(record.URN) {
+			continue
+		}
+		// A check waits for the registration that caused it, if one is still to come.
+		if _, isCheck := record.checkedInputs(); isCheck && (last == nil || last[record.URN] > record.Index) {
+			if earlier := checks[record.URN]; earlier != nil {
+				held -= budget(earlier.weight())
+			}
+			checks[record.URN] = record
+			if err := held.spend(record.weight()); err != nil {
+				return err
+			}
+		}
+		if !record.isFinal() {
 			continue
 		}
 		r := open[record.URN]
@@ -102,6 +131,11 @@ func (f *File) gather(wanted func(resourceref.URN) bool, yield func(Resource, er
 		}
 		held -= budget(r.weight)
 		r.add(record)
+		if check := checks[r.URN]; check != nil {
+			delete(checks, r.URN)
+			held -= budget(check.weight())
+			r.addCheck(check)
+		}
 		if index, known := last[r.URN]; !listsOnce && (!known || index != record.Index) {
 			if err := held.spend(r.weight); err != nil {
 				return err

@@ -76,12 +76,12 @@ func (f *follower) causes(r *form.Record, v verdict) (all []cause) {
 
 // overlaps reports whether a pattern leads into the value at a path.
 func overlaps(pattern, path codec.Path) bool {
-	return pattern.Len() > path.Len() && form.PathOf(pattern.Steps()[:path.Len()]).Covers(path)
+	return pattern.Len() > path.Len() && codec.PathOf(pattern.Steps()[:path.Len()]...).Covers(path)
 }
 
 // visiblePart cuts a path at the edge of a secret, whose keys a provider may name.
 func (d diffRequest) visiblePart(path codec.Path) codec.Path {
-	return form.PathOf(path.Steps()[:min(d.oldInputs.Visible(path), d.stored.Visible(path), d.newInputs.Visible(path))])
+	return codec.PathOf(path.Steps()[:min(d.oldInputs.Visible(path), d.stored.Visible(path), d.newInputs.Visible(path))]...)
 }
 
 // suspects returns the properties to show when the provider names none: the inputs that

@@ -35,7 +35,7 @@ func Follow(file *secrets.File, nameOrURN string, within codec.Path) (*Journey, 
 	}
 	// The other commands print paths that start with the side.
 	steps := within.Steps()
-	if j.within = form.PathOf(steps[1:]); (steps[0].Key == string(form.Inputs) || steps[0].Key == string(form.Outputs)) && anyHas(calls, j.within) {
+	if j.within = codec.PathOf(steps[1:]...); (steps[0].Key == string(form.Inputs) || steps[0].Key == string(form.Outputs)) && anyHas(calls, j.within) {
 		return j, nil
 	}
 	return nil, file.Explain(fmt.Errorf("no call about %s has a value at %s", urn.Name(), within))
@@ -53,7 +53,7 @@ func mayHave(n inspect.Node, steps []codec.Step) bool {
 		return true
 	}
 	for i, child := range n.Data().Children() {
-		if form.PathOf(steps[:1]).Covers(n.Data().ChildPath(codec.Path{}, i)) && mayHave(child, steps[1:]) {
+		if codec.PathOf(steps[:1]...).Covers(n.Data().ChildPath(codec.Path{}, i)) && mayHave(child, steps[1:]) {
 			return true
 		}
 	}

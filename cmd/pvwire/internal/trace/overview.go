@@ -9,6 +9,7 @@ import (
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
+	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
@@ -119,7 +120,7 @@ func (s *summary) printable(p *render.Printer) resourceLine {
 		if !p.ShowSecrets {
 			steps = steps[:min(len(steps), 1)]
 		}
-		line.Properties = append(line.Properties, p.Path(form.PathOf(steps)))
+		line.Properties = append(line.Properties, p.Path(codec.PathOf(steps...)))
 	}
 	line.Properties = slices.Compact(line.Properties)
 	if s.failure != "" {
