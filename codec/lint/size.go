@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// Protobuf for Java and .NET stops at 100 messages, and a map takes three.
+	// Protobuf for Java stops at 100 messages by default, and a map takes three. Pulumi's
+	// Java and .NET SDKs have since raised that limit.
 	portableDepth = 33
 	// gRPC's default for a message. The engine and the SDKs raise it to 400 MiB.
 	portableSize = 4 << 20
@@ -25,8 +26,8 @@ func tooDeep(bag Bag) (all []Finding) {
 	}
 	report := func(path codec.Path, n inspect.Node, above int) {
 		all = append(all, bag.finding(TooDeep, Warning, deepest(path, n, above),
-			fmt.Sprintf("the value has %d levels, and Java and .NET stop at about %d by default", above+n.Height(), portableDepth),
-			"flatten it, or pass it as JSON text in a string"))
+			fmt.Sprintf("the value has %d levels, and Java SDKs from before August 2026 stop at about %d", above+n.Height(), portableDepth),
+			"update the Java SDK of any program that reads it, or flatten it, or pass it as JSON text in a string"))
 	}
 	if n.Tag() != inspect.Map {
 		report(bag.Path, n, 0)

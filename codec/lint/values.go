@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"fmt"
 	"math"
 	"strings"
 
@@ -12,7 +13,8 @@ import (
 // is revealed, so a rule must not quote it.
 var dataRules = [inspect.Malformed + 1][]func(*checker, inspect.Node){
 	inspect.Number:    {unsafeInteger},
-	inspect.String:    {embeddedEnvelope},
+	inspect.String:    {embeddedEnvelope, outputAsText},
+	inspect.Map:       {outputAsKey},
 	inspect.Unknown:   {typedUnknown},
 	inspect.Bytes:     {unportable},
 	inspect.Asset:     {unportable},
@@ -23,19 +25,34 @@ var dataRules = [inspect.Malformed + 1][]func(*checker, inspect.Node){
 
 // nestedSecret looks at a part's wrappers.
 func nestedSecret(c *checker, n inspect.Node) {
+	if c.reported[NestedSecret] {
+		return
+	}
 	severity := errorIf(c.bag.Role != Inputs)
 	for wrapper := n; wrapper.Tag().IsWrapper(); wrapper = wrapper.Inner() {
 		switch {
 		case !holdsSecretEnvelope(wrapper.Inner()):
 		case wrapper.AddsSecrecy():
 			c.report(NestedSecret, severity,
-				"a secret holds another secret; Node's SDK takes off only one layer, so a Node program receives a raw envelope in place of the value",
+				fmt.Sprintf("a secret holds another secret, %d layers in all; ", secretLayers(wrapper))+
+					"Node's SDK takes off only one layer, so a Node program receives a raw envelope in place of the value",
 				"in the producer, mark the value secret only once: where an apply on a secret returns secrets, return pulumi.all(...) of them")
 		default:
 			c.report(NestedSecret, severity, "an output that is not secret holds a secret, so a Node program receives the raw envelope as data",
 				`set "secret" on the output itself and take the inner marks off, as sdk.Portable does`)
 		}
 	}
+}
+
+// secretLayers returns the most secrets that lie one inside another in a node.
+func secretLayers(n inspect.Node) (layers int) {
+	for i := 0; n.HoldsOpenSecret() && i < n.Len(); i++ {
+		layers = max(layers, secretLayers(n.Child(i)))
+	}
+	if n.AddsSecrecy() {
+		layers++
+	}
+	return layers
 }
 
 // holdsSecretEnvelope does not look into outputs, because Node leaves their secrecy

@@ -44,41 +44,22 @@ func (f Finding) Print(p *render.Printer, lines ...[2]string) {
 	p.Labelled("Cure", f.Fix)
 }
 
-// Result is the findings in one file.
-type Result struct {
-	File     *secrets.File
-	Findings []lint.Finding
-}
-
-// Count returns how many findings have a severity.
-func Count(results []Result, severity lint.Severity) (count int) {
-	for _, result := range results {
-		for _, finding := range result.Findings {
-			if finding.Severity == severity {
-				count++
-			}
-		}
-	}
-	return count
-}
-
-// PrintText prints the findings for people, and a last line that counts them.
-func PrintText(p *render.Printer, results []Result) {
-	for _, result := range results {
+// PrintText prints the findings for people, and a last line that sums them up.
+func (r *Report) PrintText(p *render.Printer) {
+	for _, result := range r.Results {
 		for i := 0; i < len(result.Findings) && p.Err() == nil; i++ {
 			f := Printable(p, result.File, result.Findings[i])
 			f.Print(p, [2]string{"File", f.File}, [2]string{"Resource", f.Resource})
 			p.Printf("\n")
 		}
 	}
-	p.Printf("%s and %s in %s\n", render.Count(Count(results, lint.Error), "error"),
-		render.Count(Count(results, lint.Warning), "warning"), render.Count(len(results), "file"))
+	p.Printf("%s", p.Paragraph("", r.lastLine()))
 }
 
 // PrintJSON prints the findings for scripts.
-func PrintJSON(p *render.Printer, results []Result) error {
+func (r *Report) PrintJSON(p *render.Printer) error {
 	list := p.JSONList("findings")
-	for _, result := range results {
+	for _, result := range r.Results {
 		for _, finding := range result.Findings {
 			if !list.Add(Printable(p, result.File, finding)) {
 				break

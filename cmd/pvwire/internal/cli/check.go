@@ -1,61 +1,152 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/check"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
 	"github.com/pvwire/pvwire/codec/lint"
+	"github.com/pvwire/pvwire/secret/passphrase"
 )
 
-func checkCommand(s *session) *cobra.Command {
-	return command(&cobra.Command{
-		Use:   "check FILE...",
-		Short: "Find values that are broken or will reach a consumer wrongly",
-		Long: `Find values that are legal but hurt, and give the place, cause and cure of each.
-The exit status is 1 only if a finding is an error. Encrypted secrets are looked
-into when the passphrase is set.`,
-		Example: `  pvwire check export.json
-  pulumi stack export --show-secrets | pvwire check -
-  pvwire check plan.json --secrets-from Pulumi.dev.yaml --output json`,
-	}, 1, -1, func(names []string) error { return runCheck(s, names) })
+const sarifFormat = "sarif"
+
+var failOnWords = []string{string(lint.Error), string(lint.Warning), string(lint.Info)}
+
+// checkRun is one run of check: its flags, and what it has found.
+type checkRun struct {
+	*session
+	failOn string
+	ignore []string
+	report check.Report
 }
 
-// runCheck goes on past a file that cannot be read.
-func runCheck(s *session, names []string) error {
-	var files []*secrets.File
-	for _, name := range names {
-		if file, err := s.finder.Open(name); err != nil {
-			s.fail(err)
-		} else {
-			files = append(files, file)
+func checkCommand(s *session) *cobra.Command {
+	run := &checkRun{session: s}
+	c := command(&cobra.Command{
+		Use:   "check FILE|FOLDER...",
+		Short: "Find values that are broken or will reach a consumer wrongly",
+		Long: `Find values that are legal but hurt, and give the place, cause and cure of each.
+The exit status is 1 if a finding is as severe as --fail-on. With --fail-on info
+it is also 1 if any secret stayed sealed, or a log is cut off.
+
+In a folder it checks the JSON files and Pulumi.<stack>.yaml files that are
+Pulumi's. Encrypted secrets are looked into when the passphrase is set;
+PULUMI_CONFIG_PASSPHRASE and PULUMI_CONFIG_PASSPHRASE_FILE are both tried.
+
+--output sarif writes SARIF 2.1.0, with lines, for code scanning.`,
+		Example: `  pvwire check export.json
+  pulumi stack export --show-secrets | pvwire check -
+  pvwire check plan.json --secrets-from Pulumi.dev.yaml --output json
+  pvwire check . --fail-on warning --ignore too-large --output sarif`,
+		Annotations: map[string]string{extraFormat: sarifFormat},
+	}, 1, -1, run.run)
+	c.Flags().StringVar(&run.failOn, "fail-on", string(lint.Error), "the least `severity` that fails: error, warning or info")
+	c.Flags().StringArrayVar(&run.ignore, "ignore", nil, "leave out a `RULE[:PATH]`, at or below that property path")
+	completeWith(c, "fail-on", failOnWords...)
+	return c
+}
+
+// run goes on past a file that cannot be read.
+func (c *checkRun) run(names []string) error {
+	if err := oneOf("--fail-on", c.failOn, failOnWords...); err != nil {
+		return err
+	}
+	exceptions := make([]check.Exception, len(c.ignore))
+	for i, text := range c.ignore {
+		var err error
+		if exceptions[i], err = check.ParseException(text); err != nil {
+			return fmt.Errorf("--ignore %s: %w", text, err)
 		}
 	}
-	if len(files) > 1 {
-		s.finder.Unlock(files)
-	}
-	var results []check.Result
 	room := check.MostFindings
-	for _, file := range files {
-		findings, err := check.File(file, room)
+	for _, file := range c.open(names) {
+		result, err := check.Examine(file, room)
 		if err != nil {
-			s.fail(err)
+			c.unread(err)
 			continue
 		}
 		if file.Form.Is(form.Guessed) {
-			s.Note(file.Name + " is no state, plan, preview, log or config, so it was read as one pasted bag of values")
+			c.Note(file.Name + " is no state, plan, preview, log or config, so it was read as one pasted bag of values")
 		}
-		results, room = append(results, check.Result{File: file, Findings: findings}), room-len(findings)
+		c.report.Results, room = append(c.report.Results, result), room-len(result.Findings)
 	}
-	if results == nil {
+	for i, exception := range exceptions {
+		if !c.report.Ignore(exception) {
+			c.Note("--ignore " + c.ignore[i] + " matched no finding")
+		}
+	}
+	c.foundIf(c.report.Fails(lint.Severity(c.failOn)))
+	return c.print()
+}
+
+func (c *checkRun) print() error {
+	if c.report.Results == nil && c.options.Format != sarifFormat {
 		return nil
 	}
-	s.foundIf(check.Count(results, lint.Error) > 0)
-	p := s.finder.PrinterDespiteFaults()
-	if p.WantsJSON() {
-		return check.PrintJSON(p, results)
+	switch p := c.finder.PrinterDespiteFaults(); {
+	case p.Format == sarifFormat:
+		return c.report.PrintSARIF(p, version())
+	case p.WantsJSON():
+		return c.report.PrintJSON(p)
+	default:
+		c.report.PrintText(p)
+		return nil
 	}
-	check.PrintText(p, results)
-	return nil
+}
+
+func (c *checkRun) unread(err error) {
+	c.fail(err)
+	c.report.Unread = append(c.report.Unread, err)
+}
+
+// open opens the files that are named, and those in the folders that are.
+func (c *checkRun) open(names []string) (files []*secrets.File) {
+	c.finder.Keys.BothPassphrases = true
+	inFolder := map[*secrets.File]bool{}
+	for _, name := range names {
+		isFolder := source.IsFolder(name)
+		for _, found := range c.expand(name, isFolder) {
+			if file, err := c.finder.Open(found); err != nil {
+				c.unread(err)
+			} else {
+				files, inFolder[file] = append(files, file), isFolder
+			}
+		}
+	}
+	if len(files) < 2 && !slices.ContainsFunc(names, source.IsFolder) {
+		return files
+	}
+	for i, isEncrypted := range c.finder.Unlock(files) {
+		// A folder often has stacks of other people, which stay sealed and are reported as such.
+		if file := files[i]; isEncrypted && inFolder[file] {
+			if _, err := file.Key(); errors.Is(err, passphrase.ErrWrongPassphrase) {
+				file.KeepSealed()
+			}
+		}
+	}
+	return files
+}
+
+func (c *checkRun) expand(name string, isFolder bool) (names []string) {
+	if !isFolder {
+		return []string{name}
+	}
+	for found, err := range c.report.FilesIn(name) {
+		if err != nil {
+			c.unread(err)
+		} else {
+			names = append(names, found)
+		}
+	}
+	if names == nil {
+		c.unread(source.Named(name, errors.New("this folder has no state, plan, preview, log or stack config")))
+	}
+	return names
 }

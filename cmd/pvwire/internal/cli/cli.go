@@ -21,6 +21,9 @@ type newCommand func(*session) *cobra.Command
 // commands has a list for each job that the command serves.
 var commands = slices.Concat(readingCommands, secretCommands, stackCommands)
 
+// extraFormat is the annotation of a command that has one more value for --output.
+const extraFormat = "format"
+
 // The exit statuses.
 const (
 	exitClean = iota
@@ -96,8 +99,12 @@ and 2 if the job could not be done.`,
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
-			return oneOf("--output", s.options.Format, "text", "json")
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			formats := []string{"text", "json"}
+			if extra, has := cmd.Annotations[extraFormat]; has {
+				formats = append(formats, extra)
+			}
+			return oneOf("--output", s.options.Format, formats...)
 		},
 	}
 	flags := root.PersistentFlags()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/locate"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
@@ -12,11 +13,12 @@ import (
 	"github.com/pvwire/pvwire/codec/inspect"
 )
 
-var readingCommands = []newCommand{checkCommand, convertCommand, diffCommand, getCommand, hashCommand, showCommand, traceCommand}
+var readingCommands = []newCommand{checkCommand, convertCommand, diffCommand, getCommand, hashCommand, lsCommand, showCommand, traceCommand}
 
 func showCommand(s *session) *cobra.Command {
 	var resource string
-	return withResourceFlag(&resource, command(&cobra.Command{
+	var all bool
+	c := withResourceFlag(&resource, command(&cobra.Command{
 		Use:   "show FILE [PATH]",
 		Short: "Show values as a tree, with their envelopes named",
 		Long: `Show values as a tree, with their envelopes named. A secret shows its shape only,
@@ -24,16 +26,27 @@ as in secret(list[secret(string) ×2]).
 
 ` + pathHelp,
 		Example: `  pvwire show export.json
+  pvwire show export.json --all
   pvwire show export.json database.users
   pvwire show export.json --resource db inputs
   pvwire show grpc.jsonl '[12].request.object'`,
-	}, 1, 2, func(args []string) error { return runShow(s, args, resource) }))
+	}, 1, 2, func(args []string) error { return runShow(s, args, resource, all) }))
+	c.Flags().BoolVar(&all, "all", false, "show every resource, sorted, with its options and no text cut")
+	return c
 }
 
-func runShow(s *session, args []string, resource string) error {
+func runShow(s *session, args []string, resource string, all bool) error {
+	if all && (len(args) > 1 || resource != "") {
+		return errors.New("--all takes neither a PATH nor --resource")
+	}
+	// A diff of two such outputs must not miss a change at the end of a long text.
+	s.options.Full = s.options.Full || all
 	q, err := openQuery(s, args, resource)
 	if err != nil {
 		return err
+	}
+	if all && q.file.Form.Is(form.HasResources) {
+		return showAll(q)
 	}
 	if q.isWholeList() {
 		return showList(q)
@@ -43,6 +56,9 @@ func runShow(s *session, args []string, resource string) error {
 		return err
 	}
 	v, err := openToShow(q, t)
+	if err == nil && resource == "" && q.path.Len() == 0 && q.file.Form.Is(form.StartsAtOutputs) && inspect.Of(v).Len() == 0 {
+		err = noteOtherResources(q)
+	}
 	if err != nil {
 		return err
 	}

@@ -139,7 +139,7 @@ func (c *Files) unpaired(r form.Resource, what codec.Difference, has, lacks *sid
 		why = "cannot hold pending or superseded copies"
 	}
 	if why == "" {
-		return group{title: titleOf(r), whole: what}
+		return group{title: r.Title(), whole: what}
 	}
 	c.skipped.count("", " that only "+has.Name+" has, because "+lacks.Name+" "+why)
 	return group{}
@@ -161,11 +161,4 @@ func (seen keys) of(r form.Resource) string {
 	}
 	seen[key]++
 	return fmt.Sprint(key, " ", seen[key])
-}
-
-func titleOf(r form.Resource) string {
-	if r.Copy != "" {
-		return string(r.URN) + " (" + r.Copy + ")"
-	}
-	return string(r.URN)
 }

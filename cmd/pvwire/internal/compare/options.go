@@ -46,6 +46,16 @@ func (c *Files) commonOptions(then, now form.Resource) (before, after codec.Valu
 	return inspect.NewMap(a).Value(), inspect.NewMap(b).Value()
 }
 
+// WithOptions returns a resource's sides and options as one value, spelled so that two runs
+// that did the same give the same.
+func WithOptions(r form.Resource) codec.Value {
+	if kept := (spelling{keepsIDs: true}).options(inspect.Of(r.Options)); len(kept) > 0 {
+		r.Sides = maps.Clone(r.Sides)
+		r.Sides[options] = inspect.NewMap(kept).Value()
+	}
+	return r.Value()
+}
+
 func hasOptions(r form.Resource) bool { return len(spelling{}.options(inspect.Of(r.Options))) > 0 }
 
 // spelling takes out of options and calls what differs between runs that did the same.

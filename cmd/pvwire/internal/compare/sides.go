@@ -29,7 +29,7 @@ func (c *Files) pair(then, now form.Resource) (g group, err error) {
 		c.dropWhatTheEngineKeepsApart(then, now)
 	}
 	then.Sides[options], now.Sides[options] = c.commonOptions(then, now)
-	return group{title: cmp.Or(titleOf(now), titleOf(then)), before: then.Value(), after: now.Value()}, nil
+	return group{title: cmp.Or(now.Title(), then.Title()), before: then.Value(), after: now.Value()}, nil
 }
 
 // comparable returns a resource with sides of its own, which are opened and spelled alike in
@@ -40,6 +40,10 @@ func (s *side) comparable(r form.Resource, other *side) (form.Resource, error) {
 	// Only a log has the inputs as the program sent them.
 	if r.Sides = sides; r.Checked.Kind() == codec.KindMap && s.Form != other.Form {
 		sides[form.Inputs] = r.Checked
+	}
+	// Between two logs, the ID shows in the call that returned it.
+	if r.GivenID != "" && s.Form != other.Form {
+		sides[form.ID] = codec.String(r.GivenID)
 	}
 	if err := s.UnsealResource(r); err != nil {
 		return r, err

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -122,6 +123,16 @@ func (r *Record) PrintedPath(inValue codec.Path) codec.Path {
 		inValue = PathOf(inValue.Steps()[r.within.Len():])
 	}
 	return r.base.Join(inValue)
+}
+
+// Has reports whether a path, as it is printed, leads to a value in the record or into one
+// of its secrets.
+func (r *Record) Has(path codec.Path) bool {
+	if !r.base.Covers(path) {
+		return false
+	}
+	_, err := r.Value.Get(r.within.Join(codec.PathOf(path.Steps()[r.base.Len():]...)))
+	return !errors.Is(err, codec.ErrMissing)
 }
 
 // Explain gives an error about a place in the record's Value the path by which messages

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -27,6 +28,8 @@ type Resource struct {
 	Sides map[Role]codec.Value
 	// Options is null if no record has them. See [Record.Options].
 	Options codec.Value
+	// GivenID is the ID in a log's reply or in a step, where it is no side. It may be empty.
+	GivenID string
 	// Checked is the inputs as the provider's Check returned them, which is how state has
 	// them. It is null unless the file has that call.
 	Checked codec.Value
@@ -43,6 +46,14 @@ func (r Resource) Value() codec.Value {
 	return inspect.NewMap(sides).Value()
 }
 
+// Title returns the URN, and which copy it is.
+func (r Resource) Title() string {
+	if r.Copy != "" {
+		return string(r.URN) + " (" + r.Copy + ")"
+	}
+	return string(r.URN)
+}
+
 func (r *Resource) add(record *Record) {
 	for _, field := range record.Fields {
 		if !field.Final {
@@ -57,6 +68,9 @@ func (r *Resource) add(record *Record) {
 	}
 	if options, ok := record.Options(); ok {
 		r.Options = options
+		for _, holder := range []inspect.Node{fieldAt(inspect.Of(record.Value), record.options...), record.Message(Response)} {
+			r.GivenID = cmp.Or(holder.Field("id").Text(), r.GivenID)
+		}
 	}
 	r.weight += record.weight()
 }
@@ -213,12 +227,8 @@ func IsNamed(urn resourceref.URN, nameOrURN string) bool {
 
 // Find returns the one resource with a name or URN. A live copy goes before others.
 func (f *File) Find(nameOrURN string) (Resource, error) {
-	if !f.Form.Is(HasResources) {
-		// A damaged file passes for plain JSON until it is read.
-		if _, err := f.Count(); err != nil {
-			return Resource{}, err
-		}
-		return Resource{}, f.Explain(fmt.Errorf("this is %s and has no resources, so --resource does not apply", f.Form.Name))
+	if err := f.checkHasResources("--resource does not apply"); err != nil {
+		return Resource{}, err
 	}
 	var names []string
 	matches, err := f.HoldResources(func(urn resourceref.URN) bool {

@@ -27,7 +27,7 @@ type Target struct {
 func ParsePath(text string) (codec.Path, error) {
 	path, err := codec.ParsePath(text)
 	if slices.ContainsFunc(path.Steps(), func(s codec.Step) bool { return s.Kind == codec.StepWildcard }) {
-		return path, errors.New(`PATH names one value, so it cannot have a wildcard; the key * is written ["*"]`)
+		return path, errors.New(`PATH names one value, so it cannot have a wildcard, except in get and trace; the key * is written ["*"]`)
 	}
 	return path, err
 }

@@ -9,6 +9,7 @@ import (
 
 // flatLine is one line of the tree, for scripts.
 type flatLine struct {
+	Resource     string            `json:"resource,omitempty"`
 	Path         string            `json:"path"`
 	Kind         string            `json:"kind"`
 	Secret       bool              `json:"secret"`
@@ -20,15 +21,18 @@ type flatLine struct {
 
 // Flat adds to a list one item for each line that [Printer.Tree] would print of a value
 // that stands at a path. The value has been through [Printer.Value].
-func (p *Printer) Flat(list *JSONList, at codec.Path, v codec.Value) {
-	p.flat(list, []byte(p.Path(at)), inspect.Reveal(v))
+func (p *Printer) Flat(list *JSONList, at codec.Path, v codec.Value) { p.FlatOf(list, "", at, v) }
+
+// FlatOf is Flat with the masked name of a resource in each item.
+func (p *Printer) FlatOf(list *JSONList, resource string, at codec.Path, v codec.Value) {
+	p.flat(list, resource, []byte(p.Path(at)), inspect.Reveal(v))
 }
 
 // flat builds each path on its parent's, in one buffer, so that a long path is not
 // spelled anew for every part below it.
-func (p *Printer) flat(list *JSONList, path []byte, n inspect.Node) bool {
+func (p *Printer) flat(list *JSONList, resource string, path []byte, n inspect.Node) bool {
 	v, data := n.Value(), n.Data()
-	line := flatLine{Path: string(path), Kind: v.Kind().String(), Secret: v.IsSecret(), Dependencies: v.Dependencies()}
+	line := flatLine{Resource: resource, Path: string(path), Kind: v.Kind().String(), Secret: v.IsSecret(), Dependencies: v.Dependencies()}
 	for _, signature := range v.Envelopes() {
 		line.Envelopes = append(line.Envelopes, sig.Name(signature))
 	}
@@ -48,7 +52,7 @@ func (p *Printer) flat(list *JSONList, path []byte, n inspect.Node) bool {
 		if path = path[:parent]; parent > 0 && step[0] != '[' {
 			path = append(path, '.')
 		}
-		if path = append(path, step...); !p.flat(list, path, child) {
+		if path = append(path, step...); !p.flat(list, resource, path, child) {
 			return false
 		}
 	}

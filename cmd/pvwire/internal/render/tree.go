@@ -40,11 +40,11 @@ func (p *Printer) Tree(v codec.Value) {
 	n := inspect.Reveal(v)
 	label, parts := p.describe(n)
 	if n.Tag() == inspect.Map && n.Len() > 0 {
-		p.parts(parts, "")
+		p.parts(parts, "", true)
 		return
 	}
 	p.Printf("%s\n", label)
-	p.parts(parts, "  ")
+	p.parts(parts, "  ", true)
 }
 
 // TreeItem prints the i-th item of a list of that length as [Printer.Tree] would, and
@@ -53,12 +53,22 @@ func (p *Printer) TreeItem(i, length int, item codec.Value) {
 	if i == 0 {
 		p.Printf("%s\n", p.Paint(Faint, "list"))
 	}
-	p.part("  ", indexName(i), len(indexName(length-1)), inspect.Reveal(item))
+	p.part("  ", indexName(i), len(indexName(length-1)), inspect.Reveal(item), true)
+}
+
+// Section prints the i-th of several maps under a masked title. It aligns nothing, so that
+// a new key changes no other line.
+func (p *Printer) Section(i int, title string, v codec.Value) {
+	if i > 0 {
+		p.Printf("\n")
+	}
+	p.Printf("%s\n", p.Paint(Bold, Safe(title)))
+	p.parts(inspect.Reveal(v), "  ", false)
 }
 
 func indexName(i int) string { return "[" + strconv.Itoa(i) + "]" }
 
-func (p *Printer) parts(container inspect.Node, indent string) {
+func (p *Printer) parts(container inspect.Node, indent string, aligned bool) {
 	name, columns := indexName, len(indexName(container.Len()-1))
 	if container.Tag() != inspect.List {
 		name, columns = func(i int) string { return KeyName(container.Key(i)) }, 0
@@ -68,16 +78,19 @@ func (p *Printer) parts(container inspect.Node, indent string) {
 			}
 		}
 	}
+	if !aligned {
+		columns = 0
+	}
 	for i := 0; i < container.Len() && p.Err() == nil; i++ {
-		p.part(indent, name(i), columns, container.Child(i))
+		p.part(indent, name(i), columns, container.Child(i), aligned)
 	}
 }
 
-func (p *Printer) part(indent, name string, columns int, n inspect.Node) {
+func (p *Printer) part(indent, name string, columns int, n inspect.Node, aligned bool) {
 	label, parts := p.describe(n)
 	p.Printf("%s%s  %s\n", indent, Pad(p.Paint(Bold, name), columns), label)
 	if parts.Len() > 0 {
-		p.parts(parts, indent+"  ")
+		p.parts(parts, indent+"  ", aligned)
 	}
 }
 

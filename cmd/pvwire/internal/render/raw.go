@@ -1,0 +1,15 @@
+package render
+
+import "strings"
+
+// RawLine prints masked text byte for byte, and a line end. On a terminal it escapes all
+// control characters but line ends.
+func (p *Printer) RawLine(text string) error {
+	if !p.Attached {
+		return p.Binary([]byte(text + "\n"))
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		p.Printf("%s\n", Safe(line))
+	}
+	return p.Err()
+}
