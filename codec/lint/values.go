@@ -34,14 +34,20 @@ func nestedSecret(c *checker, n inspect.Node) {
 		case !holdsSecretEnvelope(wrapper.Inner()):
 		case wrapper.AddsSecrecy():
 			c.report(NestedSecret, severity,
-				fmt.Sprintf("a secret holds another secret, %d layers in all; ", secretLayers(wrapper))+
-					"Node's SDK takes off only one layer, so a Node program receives a raw envelope in place of the value",
+				nestingInWords(secretLayers(wrapper))+"; Node's SDK takes off only one layer, so a Node program receives a raw envelope in place of the value",
 				"in the producer, mark the value secret only once: where an apply on a secret returns secrets, return pulumi.all(...) of them")
 		default:
 			c.report(NestedSecret, severity, "an output that is not secret holds a secret, so a Node program receives the raw envelope as data",
 				`set "secret" on the output itself and take the inner marks off, as sdk.Portable does`)
 		}
 	}
+}
+
+func nestingInWords(layers int) string {
+	if layers == 2 {
+		return "a secret holds another secret"
+	}
+	return fmt.Sprintf("a secret holds another secret, %d layers in all", layers)
 }
 
 // secretLayers returns the most secrets that lie one inside another in a node.

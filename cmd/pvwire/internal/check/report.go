@@ -101,8 +101,9 @@ func (r *Report) lastLine() string {
 	case entries > 0:
 		line += " of " + render.Count(entries, "log record")
 	}
+	parts := []string{line}
 	if sealed == 0 {
-		line += "; nothing sealed"
+		parts = append(parts, "nothing sealed")
 	}
 	for _, part := range []struct {
 		count      int
@@ -112,8 +113,8 @@ func (r *Report) lastLine() string {
 		{len(r.Unread), "file", "not read"}, {r.Skipped, "other file", "skipped"},
 	} {
 		if part.count > 0 {
-			line += "; " + render.Count(part.count, part.noun) + " " + part.fate
+			parts = append(parts, render.Count(part.count, part.noun)+" "+part.fate)
 		}
 	}
-	return line
+	return strings.Join(parts, "; ")
 }

@@ -54,7 +54,7 @@ func Examine(file *secrets.File, most int) (Result, error) {
 			findings[i].Fix = "mend the values that the key does not open, and check again"
 		}
 	}
-	result.Findings = append(foreign, findings...)
+	result.Findings = slices.Concat(foreign, findings)
 	return result, nil
 }
 
