@@ -103,15 +103,30 @@ func writeExport(b *testing.B, name string) {
 	require.NoError(b, file.Close())
 }
 
-// measure runs a command, and returns its time and its peak memory. The peak comes
-// from GNU time, because a child of this process would start with this one's.
-func measure(b *testing.B, want string, env []string, command ...string) (seconds, megabytes float64) {
+// writeLog repeats the calls of a real run, each time with other resources and other secrets.
+func writeLog(b *testing.B, name string) {
+	calls := string(wiretest.Sample(b, "logs/secret-config.grpc.jsonl"))
+	var log bytes.Buffer
+	for run := 0; log.Len() < 100_000_000; run++ {
+		n := strconv.Itoa(run)
+		_, err := strings.NewReplacer("fake-", "fake-"+n+"-", ":Thing", ":Thing"+n, "id-", "id-"+n, "gen-", "gen-"+n).WriteString(&log, calls)
+		require.NoError(b, err)
+	}
+	require.NoError(b, os.WriteFile(name, log.Bytes(), 0o600))
+}
+
+// cost is what one run of a command took.
+type cost struct{ seconds, cpuSeconds, megabytes float64 }
+
+// measure runs a command. The peak memory comes from GNU time, because a child of this
+// process would start with this one's.
+func measure(b *testing.B, want string, env []string, command ...string) cost {
 	report := filepath.Join(b.TempDir(), "peak")
 	cmd := exec.Command("time", append([]string{"--quiet", "-f", "%M", "-o", report}, command...)...)
 	cmd.Env = append(os.Environ(), env...)
 	start := time.Now()
 	output, err := cmd.Output()
-	seconds = time.Since(start).Seconds()
+	seconds := time.Since(start).Seconds()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
 		err = nil // A check has found something.
 	}
@@ -121,42 +136,43 @@ func measure(b *testing.B, want string, env []string, command ...string) (second
 	require.NoError(b, err)
 	kilobytes, err := strconv.ParseFloat(strings.TrimSpace(string(peak)), 64)
 	require.NoError(b, err)
-	return seconds, kilobytes / 1024
+	return cost{seconds, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), kilobytes / 1024}
 }
 
-// BenchmarkScale runs the built command on a large export and a large log, in turns with jq
-// printing one output of the export.
+// BenchmarkScale runs the built command on a large export and a large log, in turns with jq.
 func BenchmarkScale(b *testing.B) {
-	pvwire, export := filepath.Join(b.TempDir(), "pvwire"), filepath.Join(b.TempDir(), "export.json")
+	pvwire, export, log := filepath.Join(b.TempDir(), "pvwire"), filepath.Join(b.TempDir(), "export.json"), filepath.Join(b.TempDir(), "grpc.jsonl")
 	require.NoError(b, exec.Command("go", "build", "-o", pvwire, ".").Run())
 	writeExport(b, export)
-	info, err := os.Stat(export)
-	require.NoError(b, err)
-	log := filepath.Join(b.TempDir(), "grpc.jsonl")
-	calls := wiretest.Sample(b, "logs/secret-config.grpc.jsonl")
-	require.NoError(b, os.WriteFile(log, bytes.Repeat(calls, 100_000_000/len(calls)), 0o600))
+	writeLog(b, log)
+	type peer struct{ filter, want string }
+	oneOutput, methods, whole := peer{".deployment.resources[0].outputs.region", `^"us-west-2"`}, peer{".method", `^"/pulumirpc`}, peer{".", `^{"`}
 	withKey := []string{"PULUMI_CONFIG_PASSPHRASE=" + scalePassphrase}
 	for _, c := range []struct {
 		name, want string
+		jq         peer
 		env, args  []string
 	}{
-		{"GetPlain", `^"us-west-2"`, withKey, []string{"get", export, "region"}},
-		{"GetSecret", `^"[0-9a-f]{32}"`, withKey, []string{"get", export, "token", "--show-secrets"}},
-		{"CheckWithoutKey", `info sealed`, nil, []string{"check", export}},
-		{"CheckWithKey", `^0 errors and 0 warnings`, withKey, []string{"check", export}},
-		{"Redact", `^{"version": 3`, withKey, []string{"redact", export}},
-		{"Diff", `^0 differences`, withKey, []string{"diff", export, export}},
-		{"LogCheck", `in 1 file`, nil, []string{"check", log}},
-		{"LogShow", `^list`, nil, []string{"show", log}},
-		{"LogRedact", `^{"method"`, nil, []string{"redact", log}},
+		{"GetPlain", `^"us-west-2"`, oneOutput, withKey, []string{"get", export, "region"}},
+		{"GetSecret", `^"[0-9a-f]{32}"`, oneOutput, withKey, []string{"get", export, "token", "--show-secrets"}},
+		{"CheckWithoutKey", `info sealed`, oneOutput, nil, []string{"check", export}},
+		{"CheckWithKey", `^0 errors and 0 warnings`, oneOutput, withKey, []string{"check", export}},
+		{"Redact", `^{"version": 3`, whole, withKey, []string{"redact", export}},
+		{"RedactAll", `^{"version": 3`, whole, withKey, []string{"redact", export, "--all"}},
+		{"Diff", `^0 differences`, oneOutput, withKey, []string{"diff", export, export}},
+		{"LogCheck", `in 1 file`, methods, nil, []string{"check", log}},
+		{"LogShow", `^list`, whole, nil, []string{"show", log}},
+		{"LogRedact", `^{"method"`, whole, nil, []string{"redact", log}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
+			file := c.args[1]
 			samples := map[string][]float64{}
 			for b.Loop() {
-				jqSeconds, jqMegabytes := measure(b, `^"us-west-2"`, nil, "jq", ".deployment.resources[0].outputs.region", export)
-				seconds, megabytes := measure(b, c.want, c.env, append([]string{pvwire}, c.args...)...)
+				jq := measure(b, c.jq.want, nil, "jq", "-c", c.jq.filter, file)
+				own := measure(b, c.want, c.env, append([]string{pvwire}, c.args...)...)
 				for unit, value := range map[string]float64{
-					"s": seconds, "MB": megabytes, "jq-s": jqSeconds, "jq-MB": jqMegabytes, "times-faster": jqSeconds / seconds,
+					"s": own.seconds, "cpu-s": own.cpuSeconds, "MB": own.megabytes, "jq-s": jq.seconds, "jq-cpu-s": jq.cpuSeconds, "jq-MB": jq.megabytes,
+					"times-faster": jq.seconds / own.seconds, "times-less-cpu": jq.cpuSeconds / own.cpuSeconds,
 				} {
 					samples[unit] = append(samples[unit], value)
 				}
@@ -164,6 +180,8 @@ func BenchmarkScale(b *testing.B) {
 			for unit, values := range samples {
 				b.ReportMetric(slices.Sorted(slices.Values(values))[len(values)/2], unit)
 			}
+			info, err := os.Stat(file)
+			require.NoError(b, err)
 			b.ReportMetric(float64(info.Size())/1e6, "file-MB")
 			b.ReportMetric(0, "ns/op")
 		})
