@@ -59,7 +59,7 @@ func commandLines(file, other string) (lines [][]string) {
 		{"show", file}, {"show", file, "--full"}, {"show", file, "nowhere"}, {"show", file, "--resource", "db"}, {"show", file, "-r", "nobody"},
 		{"get", file, ""}, {"get", file, "db"}, {"get", file, "secretList.x"}, {"check", file}, {"stackref", file}, {"stackref", file, other},
 		{"stackref", other, file}, {"diff", file, other}, {"diff", other, file}, {"redact", file}, {"redact", file, "--all"},
-		{"find", file, "--text", "CANARY"}, {"find", file, "--text", "db"},
+		{"trace", file}, {"trace", file, "-r", "c"}, {"find", file, "--text", "CANARY"}, {"find", file, "--text", "db"},
 	} {
 		lines = append(lines, line, append(line, "--output", "json"))
 	}
@@ -139,10 +139,13 @@ func TestNoCommandPrintsASecretThatItDecrypts(t *testing.T) {
 func TestRedactedCopiesKeepTheirErrors(t *testing.T) {
 	errorsIn := regexp.MustCompile(`(?m)^error .*`)
 	for _, file := range sampleFiles(t) {
-		redacted := run(nil, "redact", file)
-		require.Equal(t, 0, redacted.status, redacted.stderr)
-		before, after := run(nil, "check", file), run([]byte(redacted.stdout), "check", "-")
-		assert.Equal(t, before.status, after.status, file)
-		assert.Equal(t, errorsIn.FindAllString(before.stdout, -1), errorsIn.FindAllString(after.stdout, -1), file)
+		before := run(nil, "check", file)
+		for _, all := range []string{"--all=false", "--all"} {
+			redacted := run(nil, "redact", file, all)
+			require.Equal(t, 0, redacted.status, redacted.stderr)
+			after := run([]byte(redacted.stdout), "check", "-")
+			assert.Equal(t, before.status, after.status, "%s %s", file, all)
+			assert.Equal(t, errorsIn.FindAllString(before.stdout, -1), errorsIn.FindAllString(after.stdout, -1), "%s %s", file, all)
+		}
 	}
 }

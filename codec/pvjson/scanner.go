@@ -46,6 +46,26 @@ func (s *Scanner) Next() (Piece, error) {
 	return Piece(piece), err
 }
 
+// NextMembers is Next, and in the same pass shows member each key of an object with the text
+// of its value. Both are valid only during that call. Any other value has no members.
+func (s *Scanner) NextMembers(member func(key, value []byte)) (Piece, error) {
+	if s.Peek() != '{' {
+		return s.Next()
+	}
+	var key []byte
+	piece, err := s.s.Capture(func() error {
+		return s.s.Object("the value", func(fleeting []byte) error {
+			key = append(key[:0], fleeting...)
+			value, err := s.s.Raw()
+			if err == nil {
+				member(key, value)
+			}
+			return err
+		})
+	})
+	return Piece(piece), err
+}
+
 // Skip passes over one value, of any size.
 func (s *Scanner) Skip() error { return s.s.Discard() }
 

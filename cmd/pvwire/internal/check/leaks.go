@@ -57,7 +57,7 @@ func (l *leaks) note(r *form.Record) {
 		if !isStored(r, field) {
 			continue
 		}
-		l.plain.addAll(inspect.Of(field.Value))
+		l.plain.addAll(r.Index, inspect.Of(field.Value))
 		if r.Call != nil && field.Final && !l.registered[r.Subject()] {
 			l.registered[form.Subject{Type: strings.Clone(r.Subject().Type), Name: strings.Clone(r.Subject().Name)}] = true
 		}
@@ -151,10 +151,11 @@ func (l *leaks) plainOutputs(field form.Field, inputs, outputs inspect.Node, pat
 
 // finish returns the findings. It reads the file again only if some text in it leaks.
 func (l *leaks) finish() ([]lint.Finding, error) {
-	if !l.plain.any(func(text string) bool { _, leaks := l.file.LeakIn(text); return leaks }) {
+	mayLeak := l.plain.recordsWith(func(text string) bool { _, leaks := l.file.LeakIn(text); return leaks })
+	if mayLeak == nil {
 		return l.findings, nil
 	}
-	for r, err := range l.file.Records(l.file.SkipRepeated) {
+	for r, err := range l.file.Records(func(r *form.Record) bool { return mayLeak(r.Index) }) {
 		if err != nil {
 			return nil, err
 		}

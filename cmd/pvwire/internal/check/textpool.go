@@ -2,43 +2,42 @@ package check
 
 import (
 	"hash/maphash"
+	"slices"
 	"strings"
 
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/lint"
 )
 
-// textPool keeps a file's plain texts until all its secrets are known, so that a file with
-// no leak is read only once. They are a small part of most files.
+// textPool keeps a file's plain texts until all its secrets are known, so that only the
+// records with a leak have to be read again. The texts are a small part of most files.
 type textPool struct {
-	chunks []*textChunk
-	// recent has the hashes of texts that need not be kept again.
-	recent     [1 << 13]uint64
-	size       int
+	// texts has one text after another, and ends says where each ends.
+	texts strings.Builder
+	ends  []int32
+	// uses lists the numbers of each record's texts. firstUse is indexed by records.
+	uses, firstUse []int32
+	// recent has the numbers of texts that need not be kept again, by their hashes.
+	recent     [1 << 13]int32
 	overflowed bool
 }
 
-// textChunk is texts one after another, and where each ends.
-type textChunk struct {
-	texts strings.Builder
-	ends  []int32
-}
-
-const (
-	chunkSize  = 256 << 10
-	mostPooled = 16 << 20
-)
+const mostPooled = 16 << 20
 
 var poolSeed = maphash.MakeSeed()
 
-func (p *textPool) addAll(n inspect.Node) {
+// addAll adds the plain texts in a value. Records come in order.
+func (p *textPool) addAll(record int, n inspect.Node) {
 	if p.overflowed || n.IsSecret() {
 		return
+	}
+	for len(p.firstUse) <= record {
+		p.firstUse = append(p.firstUse, int32(len(p.uses)))
 	}
 	n = n.Data()
 	eachOwnText(n, p.add)
 	for _, child := range n.Children() {
-		p.addAll(child)
+		p.addAll(record, child)
 	}
 }
 
@@ -62,38 +61,46 @@ func eachOwnText(n inspect.Node, f func(string)) {
 	}
 }
 
-func (p *textPool) add(text string) {
-	if len(text) < lint.MinCopyLength {
-		return
+func (p *textPool) text(number int32) string {
+	if number == 0 {
+		return ""
 	}
-	hash := maphash.String(poolSeed, text)
-	slot := &p.recent[hash%uint64(len(p.recent))]
-	if *slot == hash {
-		return
-	}
-	if *slot, p.size = hash, p.size+len(text)+4; p.size > mostPooled {
-		p.chunks, p.overflowed = nil, true
-		return
-	}
-	if len(p.chunks) == 0 || p.chunks[len(p.chunks)-1].texts.Len()+len(text) > chunkSize {
-		p.chunks = append(p.chunks, &textChunk{})
-		p.chunks[len(p.chunks)-1].texts.Grow(min(chunkSize, 4*p.size))
-	}
-	chunk := p.chunks[len(p.chunks)-1]
-	chunk.texts.WriteString(text)
-	chunk.ends = append(chunk.ends, int32(chunk.texts.Len()))
+	return p.texts.String()[p.ends[number-1]:p.ends[number]]
 }
 
-// any reports whether a text may pass a test. It is sure to, unless the pool overflowed.
-func (p *textPool) any(test func(string) bool) bool {
-	for _, chunk := range p.chunks {
-		start := int32(0)
-		for _, end := range chunk.ends {
-			if test(chunk.texts.String()[start:end]) {
-				return true
-			}
-			start = end
-		}
+func (p *textPool) add(text string) {
+	if len(text) < lint.MinCopyLength || p.overflowed {
+		return
 	}
-	return p.overflowed
+	if p.texts.Len()+len(text)+4*(len(p.ends)+len(p.uses)) > mostPooled {
+		*p = textPool{overflowed: true}
+		return
+	}
+	if p.ends == nil {
+		p.ends = []int32{0}
+	}
+	number := &p.recent[maphash.String(poolSeed, text)%uint64(len(p.recent))]
+	if p.text(*number) != text {
+		p.texts.WriteString(text)
+		*number, p.ends = int32(len(p.ends)), append(p.ends, int32(p.texts.Len()))
+	}
+	p.uses = append(p.uses, *number)
+}
+
+// recordsWith returns a test of whether a record may have a text that leaks, or nil if none has.
+func (p *textPool) recordsWith(leaks func(text string) bool) func(record int) bool {
+	if p.overflowed {
+		return func(int) bool { return true }
+	}
+	leaking := make([]bool, len(p.ends))
+	for number := range leaking {
+		leaking[number] = leaks(p.text(int32(number)))
+	}
+	if !slices.Contains(leaking, true) {
+		return nil
+	}
+	firstUse := append(slices.Clone(p.firstUse), int32(len(p.uses)))
+	return func(record int) bool {
+		return record < len(p.firstUse) && slices.ContainsFunc(p.uses[firstUse[record]:firstUse[record+1]], func(number int32) bool { return leaking[number] })
+	}
 }

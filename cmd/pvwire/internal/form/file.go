@@ -87,7 +87,7 @@ func (f *File) split(emit func(*Record) error) error {
 				return errTooManyRecords
 			}
 			// The key's end is searched for first, because an x is rare and a quote is not.
-			if !f.showsSecrets.Load() && bytes.Contains(r.Piece.Text, []byte(`xt"`)) && bytes.Contains(r.Piece.Text, []byte(`"plaintext"`)) {
+			if f.Form.Is(NamesItsProvider) && !f.showsSecrets.Load() && bytes.Contains(r.Piece.Text, []byte(`xt"`)) && bytes.Contains(r.Piece.Text, []byte(`"plaintext"`)) {
 				f.showsSecrets.Store(true)
 			}
 			if !f.Form.Is(StartsAtOutputs) || r.Owner != OfResource {
@@ -171,8 +171,8 @@ func (f *File) Notices() (messages []string) {
 	return messages
 }
 
-// ShowsSecrets reports whether the readings so far have passed a secret that is stored as
-// plaintext, also in a record that was skipped.
+// ShowsSecrets reports whether the readings of a state file have passed a secret that is stored
+// as plaintext, also in a record that was skipped.
 func (f *File) ShowsSecrets() bool { return f.showsSecrets.Load() }
 
 // IsCutOff reports whether a reading found that the text breaks off inside its last

@@ -112,13 +112,34 @@ var callPlaces = []place{
 	at("response.stdout", Encoded),
 }
 
+// placesByMember has callPlaces by their first two keys, since a call has few of them.
+var placesByMember = func() map[Message]map[string][]place {
+	places := map[Message]map[string][]place{Request: {}, Response: {}}
+	for _, p := range callPlaces {
+		members := places[Message(p.keys[0])]
+		members[p.keys[1]] = append(members[p.keys[1]], p)
+	}
+	return places
+}()
+
+func (r *Record) addCallFields() {
+	for _, half := range []Message{Request, Response} {
+		message, places := r.Message(half), placesByMember[half]
+		for i := range message.Len() {
+			if candidates := places[message.Key(i)]; candidates != nil {
+				r.addFields(candidates)
+			}
+		}
+	}
+}
+
 type grpcReader struct {
 	file   *File
 	survey func() *logSurvey
 }
 
 func (g *grpcReader) split(text io.Reader, emit func(*Record) error) error {
-	return g.file.splitLog(text, OfCall, emit)
+	return g.survey().split(text, emit)
 }
 
 func (g *grpcReader) describe(r *Record) {
@@ -138,7 +159,7 @@ func (g *grpcReader) describe(r *Record) {
 	if r.IsRepeated() {
 		return
 	}
-	r.addFields(callPlaces)
+	r.addCallFields()
 	for i := range r.Fields {
 		field := &r.Fields[i]
 		// No program reads a request, unless the program sent it as its own outputs.

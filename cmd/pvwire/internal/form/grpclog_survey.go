@@ -1,23 +1,35 @@
 package form
 
 import (
+	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"hash/maphash"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"io"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
+	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/codec/pvjson"
 )
 
-// logSurvey is what the entries of a gRPC log say about one another. It takes one reading,
-// which decodes only the few entries that it needs.
+// logSurvey is what the entries of a gRPC log say about one another, and where they stand.
+// It takes one reading, after which no other has to scan the text for its entries.
 type logSurvey struct {
-	// partner leads from the entry that starts a call to the one that completes it, and back.
-	partner []int32
+	entries []logEntry
+	// fault ended the reading, after those entries.
+	fault error
 	// lost counts the calls that the engine could not write down.
 	lost int
+}
+
+// logEntry has small numbers, because a file has at most 1 GiB.
+type logEntry struct {
+	offset, size, line, column int32
+	// partner leads from the entry that starts a call to the one that completes it, and back.
+	partner int32
 }
 
 const (
@@ -26,84 +38,118 @@ const (
 	noPartner     = -1
 )
 
+var requestSeed = maphash.MakeSeed()
+
+// surveyor looks at the top level of each entry, without building its values.
+type surveyor struct {
+	logSurvey
+	file *File
+	// waiting has the calls that have started, by their hashes.
+	waiting map[uint64][]int32
+
+	// These are about the current entry. call is a hash of its method and request.
+	call                   uint64
+	starts, completes      bool
+	mayHaveLostItsMessages bool
+}
+
 func surveyLog(f *File) *logSurvey {
-	s := &logSurvey{}
-	waiting := map[uint64][]int32{}
-	var skim skimmer
-	// A fault is reported by the reading that asked for the survey, when it gets there.
-	_ = f.split(func(r *Record) error {
-		s.partner = append(s.partner, noPartner)
-		switch progress, request := skim.entry(r.Piece.Text); {
-		case progress == callStarted:
-			waiting[request] = append(waiting[request], int32(r.Index))
-		case progress == callCompleted && len(waiting[request]) > 0:
-			started := waiting[request][0]
-			s.partner[started], s.partner[r.Index] = int32(r.Index), started
-			if waiting[request] = waiting[request][1:]; len(waiting[request]) == 0 {
-				delete(waiting, request)
+	s := surveyor{file: f, waiting: map[uint64][]int32{}}
+	s.fault = f.Read(func(text io.Reader) error {
+		return f.eachEntry(text, func(scanner *pvjson.Scanner) error {
+			s.call, s.starts, s.completes, s.mayHaveLostItsMessages = 0, false, false, false
+			piece, err := scanner.NextMembers(s.member)
+			if err != nil {
+				return err
 			}
-		}
-		if !bytes.Contains(r.Piece.Text, []byte(LostMessage)) {
-			return nil
-		}
-		v, err := f.decodeJSON(r)
-		if callOf(inspect.Of(v)).Lost {
-			s.lost++
-		}
-		return err
+			return s.add(piece)
+		})
 	})
 	if s.lost > 0 {
 		f.notice("lost", func() string {
 			return fmt.Sprintf("%s: the engine left %s out of the log for holding NaN or an infinity", f.Name, render.Count(s.lost, "message"))
 		})
 	}
-	return s
+	return &s.logSurvey
 }
 
-func (s *logSurvey) isRepeated(index int) bool {
-	return index < len(s.partner) && int(s.partner[index]) > index
+func (s *surveyor) member(key, value []byte) {
+	switch string(key) {
+	case "progress":
+		s.starts, s.completes = string(value) == `"`+callStarted+`"`, string(value) == `"`+callCompleted+`"`
+	case "method", "request":
+		s.call ^= maphash.Bytes(requestSeed, value)
+	case "errors":
+		s.mayHaveLostItsMessages = bytes.Contains(value, []byte(LostMessage))
+	}
 }
+
+func (s *surveyor) add(piece pvjson.Piece) error {
+	index := int32(len(s.entries))
+	if index == maxRecords {
+		return errTooManyRecords
+	}
+	s.entries = append(s.entries, logEntry{int32(piece.Offset), int32(len(piece.Text)), int32(piece.Line), int32(piece.Column), noPartner})
+	switch waiting := s.waiting[s.call]; {
+	case s.starts:
+		s.waiting[s.call] = append(waiting, index)
+	case s.completes && len(waiting) > 0:
+		s.entries[waiting[0]].partner, s.entries[index].partner = index, waiting[0]
+		if s.waiting[s.call] = waiting[1:]; len(waiting) == 1 {
+			delete(s.waiting, s.call)
+		}
+	}
+	if s.mayHaveLostItsMessages && CheckSize(piece.Text) == nil {
+		// A fault is reported by the reading that asked for the survey, when it gets there.
+		if v, _ := piece.Decode(pvjson.Either, codec.Lenient(), pvjson.OnLoss(func(*codec.Error) {})); callOf(inspect.Of(v)).Lost {
+			s.lost++
+		}
+	}
+	return nil
+}
+
+// split cuts the text where the survey found its entries.
+func (s *logSurvey) split(text io.Reader, emit func(*Record) error) error {
+	reader := bufio.NewReaderSize(text, 64<<10)
+	var piece []byte
+	offset := int32(0)
+	for i, entry := range s.entries {
+		if cap(piece) < int(entry.size) {
+			piece = make([]byte, entry.size)
+		}
+		piece = piece[:entry.size]
+		_, err := reader.Discard(int(entry.offset - offset))
+		if err == nil {
+			_, err = io.ReadFull(reader, piece)
+		}
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return source.ErrChanged
+		} else if err != nil {
+			return err
+		}
+		r := &Record{Owner: OfCall, Path: codec.Path{}.Index(i)}
+		r.Piece = pvjson.Piece{Text: piece, Offset: int64(entry.offset), Line: int(entry.line), Column: int(entry.column)}
+		if err := emit(r); err != nil {
+			return err
+		}
+		offset = entry.offset + entry.size
+	}
+	if s.fault != nil {
+		return s.fault
+	}
+	// Only a reading that reaches the end can tell that the file is still the same.
+	_, err := io.Copy(io.Discard, reader)
+	return err
+}
+
+func (s *logSurvey) isRepeated(index int) bool { return int(s.entries[index].partner) > index }
 
 func (s *logSurvey) pair(index int, progress string) (started, completed int) {
-	partner := noPartner
-	if index < len(s.partner) {
-		partner = int(s.partner[index])
-	}
-	switch {
+	switch partner := int(s.entries[index].partner); {
 	case progress == callStarted:
 		return index, partner
 	case partner != noPartner:
 		return partner, index
 	}
 	return index, index
-}
-
-// skimmer reads the top level of entries, without building their values.
-type skimmer struct {
-	decoder jsontext.Decoder
-	text    bytes.Buffer
-}
-
-var requestSeed = maphash.MakeSeed()
-
-// entry returns an entry's progress, and a hash of the text of its method and request.
-func (s *skimmer) entry(text []byte) (progress string, request uint64) {
-	s.text = *bytes.NewBuffer(text)
-	s.decoder.Reset(&s.text, jsontext.AllowDuplicateNames(true))
-	if token, err := s.decoder.ReadToken(); err != nil || token.Kind() != '{' {
-		return "", 0
-	}
-	// The text has been scanned before, so there is no error to meet.
-	for s.decoder.PeekKind() == '"' {
-		token, _ := s.decoder.ReadToken()
-		key := token.String()
-		value, _ := s.decoder.ReadValue()
-		switch key {
-		case "progress":
-			progress = string(bytes.Trim(value, `"`))
-		case "method", "request":
-			request ^= maphash.Bytes(requestSeed, value)
-		}
-	}
-	return progress, request
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/pvjson"
 )
 
@@ -48,7 +49,8 @@ func (p pastedReader) split(text io.Reader, emit func(*Record) error) error {
 	if err := p.checkCount(); err != nil {
 		return err
 	}
-	_, err := splitValues(pvjson.NewScanner(text), OfNobody, emit)
+	s := pvjson.NewScanner(text)
+	_, err := eachValue(s, func(i int) error { return emitNext(s, OfNobody, codec.Path{}.Index(i), emit) })
 	return err
 }
 

@@ -40,10 +40,10 @@ func expectEnd(s *pvjson.Scanner) error {
 	return fmt.Errorf("invalid JSON: more text follows the file's value, at line %d, column %d", piece.Line, piece.Column)
 }
 
-// splitValues makes a record of each of the JSON values that follow one another.
-func splitValues(s *pvjson.Scanner, owner Owner, emit func(*Record) error) (count int, err error) {
+// eachValue calls read for each of the JSON values that follow one another, which it must read.
+func eachValue(s *pvjson.Scanner, read func(index int) error) (count int, err error) {
 	for more := true; more && err == nil; {
-		if err = emitNext(s, owner, codec.Path{}.Index(count), emit); err == nil {
+		if err = read(count); err == nil {
 			count++
 			more, err = s.More()
 		}
@@ -51,17 +51,23 @@ func splitValues(s *pvjson.Scanner, owner Owner, emit func(*Record) error) (coun
 	return count, err
 }
 
-// splitLog makes a record of each entry of a log. A log is often saved while it is still
-// being written, so one that breaks off gives its complete entries and a notice.
+// splitLog makes a record of each entry of a log.
 func (f *File) splitLog(text io.Reader, owner Owner, emit func(*Record) error) error {
+	count := 0
+	return f.eachEntry(text, func(s *pvjson.Scanner) error { count++; return emitNext(s, owner, codec.Path{}.Index(count-1), emit) })
+}
+
+// eachEntry calls read for each entry of a log, which it must read. A log is often saved
+// while it is still being written, so one that breaks off gives its complete entries and a notice.
+func (f *File) eachEntry(text io.Reader, read func(*pvjson.Scanner) error) error {
 	s := pvjson.NewScanner(text)
 	if s.Peek() == '[' {
-		if err := splitContainer(s, owner, codec.Path{}, emit); err != nil {
+		if err := s.Array(func() error { return read(s) }); err != nil {
 			return err
 		}
 		return expectEnd(s)
 	}
-	count, err := splitValues(s, owner, emit)
+	count, err := eachValue(s, func(int) error { return read(s) })
 	if err == nil || count == 0 || !s.Truncated() {
 		return err
 	}

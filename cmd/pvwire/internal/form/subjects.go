@@ -136,7 +136,7 @@ func (r *Record) AllFields() []Field {
 		return r.Fields
 	}
 	full := *r
-	full.addFields(callPlaces)
+	full.addCallFields()
 	return full.Fields
 }
 

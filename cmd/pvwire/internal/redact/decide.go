@@ -107,7 +107,8 @@ func (r *redactor) blankSecrets(n inspect.Node) inspect.Node {
 
 // text decides about a string that stands under a key.
 func (r *redactor) text(key, before string) string {
-	if secrets.MaterialAt([]string{"secrets_providers", "config", key}, "") != secrets.NoMaterial {
+	switch key {
+	case "secure", "salt", "encryptionsalt", "encryptedkey":
 		role := r.at.role()
 		isUsers := role != "" && (role != form.Config || key != "secure" || r.at.around(1).Len() > 1)
 		if standIn, isMaterial := r.material(r.at.keys(), before, isUsers); isMaterial {
@@ -118,8 +119,7 @@ func (r *redactor) text(key, before string) string {
 		return r.standInFor(key, before)
 	}
 	// A copy is of no use if it cannot be told what its calls are, or how its secrets were kept.
-	if len(r.at.steps) == 1 && (key == "method" || key == "progress" || key == "type") && r.at.record.Owner != form.OfResource &&
-		r.at.role() == "" && protocolWord.MatchString(before) {
+	if r.masked(before) == before || len(r.at.steps) == 1 && r.at.role() == "" && protocolWord.MatchString(before) {
 		return before
 	}
 	return r.copies(before)

@@ -33,7 +33,9 @@ type bareValues struct {
 	reasons map[uint64]Reason
 	// outlines rules out most values without a look at their contents.
 	outlines map[uint64]bool
-	full     bool
+	// keyLengths has a bit for the length of each key, and is quicker still.
+	keyLengths uint64
+	full       bool
 }
 
 func outlineOf(key string, n inspect.Node) uint64 {
@@ -86,6 +88,7 @@ func (b *bareValues) put(key string, n inspect.Node, hash uint64, why Reason) {
 		b.reasons, b.outlines = map[uint64]Reason{}, map[uint64]bool{}
 	}
 	if b.full = len(b.reasons) >= mostRemembered; !b.full {
+		b.keyLengths |= 1 << (len(key) % 64)
 		b.reasons[mix(hashOf(key), hash)], b.outlines[outlineOf(key, n)] = why, true
 	}
 }
@@ -96,7 +99,7 @@ func (k *Known) Bare(key string, n inspect.Node) Reason {
 	switch b := &k.bare; {
 	case b.full && n.Len() == 0 && !SaysNothing(n):
 		return SamePlace
-	case b.reasons == nil || !b.outlines[outlineOf(key, n)] || n.Value().ContainsSecret():
+	case b.keyLengths&(1<<(len(key)%64)) == 0 || !b.outlines[outlineOf(key, n)] || n.Value().ContainsSecret():
 		return NoReason
 	default:
 		return b.reasons[mix(hashOf(key), fingerprint(n, nil))]

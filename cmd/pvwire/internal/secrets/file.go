@@ -18,6 +18,8 @@ type File struct {
 	*form.File
 	finder *Finder
 	key    func() (secret.Decrypter, error)
+	// unsealOptions are made once, because there may be a great many secrets.
+	unsealOptions []codec.Option
 	// keepSealed: there is no key, or the user has been told that none fits.
 	keepSealed bool
 	// learned: the finder knows all of the file's secrets that it can.
@@ -91,7 +93,7 @@ func (f *File) MustUnseal(v codec.Value) (codec.Value, error) {
 		return v, nil
 	}
 	key := lazyKey{file: f}
-	opened, err := pvjson.Unseal(v, &key, f.Options(nil)...)
+	opened, err := pvjson.Unseal(v, &key, f.unsealOptions...)
 	if err != nil {
 		return v, cmp.Or(key.err, err)
 	}

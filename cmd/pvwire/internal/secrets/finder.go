@@ -25,6 +25,8 @@ type Finder struct {
 	output      *render.Output
 	diagnostics *render.Diagnostics
 	files       []*File
+	// recent has the secret strings that were learned last.
+	recent recentHashes
 	// borrowed is the file of --secrets-from, whose secrets count for all the others.
 	borrowed once[*File]
 }
@@ -65,7 +67,7 @@ func (f *Finder) add(name string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &File{File: formed, finder: f, number: int32(len(f.files))}
+	file := &File{File: formed, finder: f, number: int32(len(f.files)), unsealOptions: formed.Options(nil)}
 	file.key = sync.OnceValues(file.findKey)
 	f.files = append(f.files, file)
 	f.output.AllowFor(formed.TextSize)

@@ -27,17 +27,17 @@ type Known struct {
 
 // search returns the stretches of a text that have to be hidden.
 func (k *Known) search(text string) []span {
+	shortest := min(len(sig.Key), shortestPrivateKey)
 	switch {
-	case len(text) < startSize:
-		return nil
-	case k.texts.full:
+	case k.texts.full && len(text) >= startSize:
 		return []span{{end: len(text), cause: unsearched}}
-	case form.HoldsEnvelope(text):
-		return append(target{k.find, startSize}.in(text), span{end: len(text), cause: enveloped})
-	case k.texts.filter == nil:
-		return target{k.find, min(shortestEnvelope, shortestPrivateKey)}.in(text)
+	case k.texts.filter != nil:
+		shortest = min(shortest, k.texts.shortest)
 	}
-	return target{k.find, startSize}.in(text)
+	if len(text) < shortest {
+		return nil
+	}
+	return target{k.find, shortest}.in(text)
 }
 
 func (k *Known) find(text []byte, found []span) []span {

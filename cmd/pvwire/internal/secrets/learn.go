@@ -1,7 +1,6 @@
 package secrets
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"iter"
@@ -54,14 +53,29 @@ func (f *File) learner(record int) learner {
 // learnRecord is where the finder comes to know a secret. The record has been opened.
 func (f *File) learnRecord(r *form.Record) {
 	learn := f.learner(r.Index)
-	f.eachSecret(r, &f.unopened, func(n inspect.Node, _ func() codec.Path) { learn.value(n, true, 0) })
+	f.eachSecret(r, &f.unopened, func(n inspect.Node, _ func() codec.Path) {
+		// A log has each secret many times.
+		if text := n.Data().Text(); text == "" || !f.finder.recent.has(mix(uint64(f.number), hashOf(text))) {
+			learn.value(n, true, 0)
+		}
+	})
 	f.learnPlaces(r)
+}
+
+// recentHashes remembers some of the hashes that it was asked about.
+type recentHashes [1 << 12]uint64
+
+func (r *recentHashes) has(hash uint64) bool {
+	slot := &r[hash%uint64(len(r))]
+	had := *slot == hash
+	*slot = hash
+	return had
 }
 
 // eachSecret calls found on all that a record marks as secret, revealed: in envelopes, as
 // secure config, and inside strings. It counts in unopened what stays encrypted.
 func (f *File) eachSecret(r *form.Record, unopened *Unopened, found func(n inspect.Node, path func() codec.Path)) {
-	w := secretWalk{file: f, unopened: unopened, found: found, mayHaveSecure: bytes.Contains(r.Piece.Text, []byte(`ure`))}
+	w := secretWalk{file: f, unopened: unopened, found: found}
 	inspect.Reveal(r.Value).Walk(codec.Path{}, func(n inspect.Node, path func() codec.Path) bool { return w.part(n, path, 0) })
 	for _, setting := range r.SecretConfig {
 		found(inspect.Reveal(setting), func() codec.Path { return codec.Path{} })
@@ -69,10 +83,9 @@ func (f *File) eachSecret(r *form.Record, unopened *Unopened, found func(n inspe
 }
 
 type secretWalk struct {
-	file          *File
-	unopened      *Unopened
-	found         func(n inspect.Node, path func() codec.Path)
-	mayHaveSecure bool
+	file     *File
+	unopened *Unopened
+	found    func(n inspect.Node, path func() codec.Path)
 }
 
 // part returns whether the items or values of the node are still to be looked at. depth
@@ -97,7 +110,7 @@ func (w *secretWalk) part(n inspect.Node, path func() codec.Path, depth int) boo
 				w.all(value, path, depth+1)
 			}
 		}
-	case tag == inspect.Map && w.mayHaveSecure && IsSecureValue(n):
+	case tag == inspect.Map && IsSecureValue(n):
 		if plaintext, ok := w.file.OpenSecure(n.Child(0).Text()); ok {
 			w.found(inspect.Reveal(codec.String(plaintext)), path)
 		} else if n.Child(0).Text() != passphrase.BlankCiphertext {

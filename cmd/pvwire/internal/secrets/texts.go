@@ -15,6 +15,10 @@ type textSet struct {
 	origins map[uint64]origin
 	// lengths has, for the first bytes of a text, the lengths that there are, longest first.
 	lengths map[uint64][]length
+	// alone has the list of each single length, which most first bytes share.
+	alone map[int][]length
+	// shortest is the least of the lengths.
+	shortest int
 	// filter has a bit for each key of lengths, and rules out most places quickly.
 	filter []uint64
 	// full says that a text was not taken, so that any text may hold a secret.
@@ -49,7 +53,8 @@ func filterSlot(start uint64) (word, bit uint64) {
 // whether the new origin takes the place of the old one.
 func (s *textSet) add(text string, from origin, replaces func(old origin) bool) {
 	if s.origins == nil {
-		*s = textSet{origins: map[uint64]origin{}, lengths: map[uint64][]length{}, filter: make([]uint64, 1<<filterBits/64)}
+		s.origins, s.lengths, s.alone = map[uint64]origin{}, map[uint64][]length{}, map[int][]length{}
+		s.filter, s.shortest = make([]uint64, 1<<filterBits/64), len(text)
 	}
 	hash := extendHash(0, text)
 	if old, known := s.origins[hash]; known {
@@ -61,14 +66,23 @@ func (s *textSet) add(text string, from origin, replaces func(old origin) bool) 
 	if s.full = len(s.origins) == mostRemembered; s.full {
 		return
 	}
-	s.origins[hash] = from
+	s.origins[hash], s.shortest = from, min(s.shortest, len(text))
+	if s.alone[len(text)] == nil {
+		s.alone[len(text)] = []length{{len(text), powerOfBase(len(text))}}
+	}
 	start := binary.LittleEndian.Uint64([]byte(text[:startSize]))
 	word, bit := filterSlot(start)
-	s.filter[word] |= bit
-	lengths := s.lengths[start]
+	var lengths []length
+	if s.filter[word]&bit != 0 {
+		lengths = s.lengths[start]
+	}
+	if s.filter[word] |= bit; lengths == nil {
+		s.lengths[start] = s.alone[len(text)]
+		return
+	}
 	at, known := slices.BinarySearchFunc(lengths, len(text), func(l length, bytes int) int { return bytes - l.bytes })
 	if !known {
-		s.lengths[start] = slices.Insert(lengths, at, length{len(text), powerOfBase(len(text))})
+		s.lengths[start] = slices.Insert(lengths, at, s.alone[len(text)][0])
 	}
 }
 
@@ -86,7 +100,7 @@ func (s *textSet) find(text []byte, found []span) []span {
 	filter := (*[1 << filterBits / 64]uint64)(s.filter)
 	var last span
 	tries := spareTries + triesPerByte*len(text)
-	for at := 0; at+startSize <= len(text); at++ {
+	for at := range len(text) - s.shortest + 1 {
 		start := binary.LittleEndian.Uint64(text[at:])
 		if word, bit := filterSlot(start); filter[word]&bit == 0 {
 			continue
