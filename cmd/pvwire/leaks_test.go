@@ -154,6 +154,7 @@ config:
 	after := fmt.Sprintf(settings, "'[secret]'", passphrase.BlankCiphertext, passphrase.BlankCiphertext, `"login\n\n[secret]\n"`)
 	assert.Equal(t, after, run([]byte(before), "redact", "-").stdout)
 	assert.Equal(t, lineEnds.Replace(after), run([]byte(lineEnds.Replace(before)), "redact", "-").stdout)
+	assert.Contains(t, run([]byte(before+"---\na: CANARY-key\n"), "redact", "-").stderr, "more follows the first YAML document")
 	assert.Contains(t, run([]byte("```yaml\n"+before+"```\n"), "redact", "-").stderr, "a Markdown fence at line 1")
 }
 

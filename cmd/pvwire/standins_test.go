@@ -97,7 +97,7 @@ func TestTraceFindsTheSameChangesAmongStandIns(t *testing.T) {
 		assert.Equal(t, run(nil, "trace", log).stdout, run(redacted, "trace", "-").stdout)
 		for _, name := range []string{"a", "b", "c", "gen", "old", "vm"} {
 			before, after := run(nil, "trace", log, "-r", name, "-o", "json"), run(redacted, "trace", "-", "-r", name, "-o", "json")
-			require.Contains(t, before.stdout, `"path"`)
+			require.Contains(t, before.stdout, `"hops"`)
 			assert.Equal(t, values.ReplaceAllString(before.stdout, "$1"), values.ReplaceAllString(after.stdout, "$1"), name)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"reflect"
+	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -41,13 +41,15 @@ func rewriteSettings(r *Record, edit Editor) ([]byte, error) {
 	for offset, lines := 0, strings.SplitAfter(e.text, "\n"); len(lines) > 0; offset, lines = offset+len(lines[0]), lines[1:] {
 		e.lineStarts = append(e.lineStarts, offset)
 	}
-	var document, reread yaml.Node
-	if yaml.Unmarshal(r.Piece.Text, &document) != nil {
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(r.Piece.Text))
+	if decoder.Decode(&document) != nil {
 		return nil, errYAMLAgain
+	} else if !errors.Is(decoder.Decode(&second), io.EOF) {
+		return nil, errors.New("more follows the first YAML document; Pulumi does not read it, so take it out")
 	}
 	e.node(&document, nil, 0)
-	edited := []byte(e.edited())
-	if !hasSecondDocument.Match(edited) && yaml.Unmarshal(edited, &reread) == nil && reflect.DeepEqual(saidBy(&reread), saidBy(&document)) {
+	if edited := []byte(e.edited()); says(edited, &document) {
 		return edited, nil
 	}
 	var text bytes.Buffer
@@ -59,12 +61,19 @@ func rewriteSettings(r *Record, edit Editor) ([]byte, error) {
 	return text.Bytes(), nil
 }
 
-var (
-	// errYAMLAgain stands in for the library's errors, which quote the file.
-	errYAMLAgain = errors.New("the YAML cannot be written again")
-	// hasSecondDocument matches text that Pulumi, and so the editor, never reads.
-	hasSecondDocument = regexp.MustCompile(`(?s)(^|\n)[^#\s-][^\n]*\n(.*\n)?(---|\.\.\.)\s+\S`)
-)
+// errYAMLAgain stands in for the library's errors, which quote the file.
+var errYAMLAgain = errors.New("the YAML cannot be written again")
+
+// says reports whether text is the document and no more. The library passes over some
+// comments, which the editor has then not seen, so each # must be accounted for.
+func says(text []byte, document *yaml.Node) bool {
+	var reread yaml.Node
+	if yaml.Unmarshal(text, &reread) != nil {
+		return false
+	}
+	said := saidBy(&reread)
+	return slices.Equal(said, saidBy(document)) && strings.Count(strings.Join(said, ""), "#") == bytes.Count(text, []byte("#"))
+}
 
 // saidBy lists the scalars and the lines of comments of a node.
 func saidBy(n *yaml.Node) []string {

@@ -107,12 +107,10 @@ func (e editor) Text(keys []string, before string) string {
 		return standIn
 	}
 	switch {
-	case len(keys) == 0 && e.standIns != nil:
+	case e.standIns != nil && e.file.Form.HasComments():
 		return e.standIns.text(before)
 	case len(keys) == 0:
 		return e.copies(before)
-	case e.standIns != nil && !isURN(before):
-		return e.standIns.text(before)
 	}
 	if why := e.known.Bare(keys[len(keys)-1], text(before)); why != secrets.NoReason {
 		return e.bare(text(before), why).Text()
