@@ -32,10 +32,10 @@ type walker struct {
 
 // place is where two values stand.
 type place struct {
-	path codec.Path
+	path *trail
 	// inText says that they are parts of the JSON in a string, and text is that string's path.
 	inText bool
-	text   codec.Path
+	text   *trail
 
 	inSecret bool
 	// dependencies are those that the values around them have, on either side.
@@ -43,8 +43,8 @@ type place struct {
 }
 
 func (w *walker) emit(at place, d Detail) {
-	if d.Path = w.printer.Path(at.path); at.inText {
-		d.Path, d.InJSON = w.printer.Path(at.text), d.Path
+	if d.Path = at.path.print(w.printer); at.inText {
+		d.Path, d.InJSON = at.text.print(w.printer), d.Path
 	}
 	w.count++
 	w.stopped = w.stopped || !w.yield(d)
@@ -52,13 +52,9 @@ func (w *walker) emit(at place, d Detail) {
 
 // below returns the place of an item or field, and whether changes there are wanted.
 func (w *walker) below(at place, step codec.Step) (place, bool) {
-	depth := at.path.Len()
+	depth := at.path.len()
 	wanted := at.inText || depth >= len(w.within) || w.within[depth].Kind == codec.StepWildcard || w.within[depth] == step
-	if step.Kind == codec.StepIndex {
-		at.path = at.path.Index(step.Index)
-	} else {
-		at.path = at.path.Key(step.Key)
-	}
+	at.path = &trail{before: at.path, step: step, length: depth + 1}
 	return at, wanted && !w.stopped
 }
 
@@ -189,7 +185,7 @@ func (w *walker) compareLists(at place, a, b Masked) {
 // oneSided reports a value that only one side has, or the parts of it that are wanted.
 func (w *walker) oneSided(at place, what codec.Difference, m Masked) {
 	data := m.raw.Data()
-	if at.inText || at.path.Len() >= len(w.within) || !m.showsParts() || !data.Tag().IsPlainContainer() {
+	if at.inText || at.path.len() >= len(w.within) || !m.showsParts() || !data.Tag().IsPlainContainer() {
 		w.emit(at, Detail{What: what, before: m, after: m})
 		return
 	}

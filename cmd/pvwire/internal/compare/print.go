@@ -58,7 +58,8 @@ type change struct {
 }
 
 func (r jsonReport) add(g group, changes []codec.Change) error {
-	title, before, after := r.Text(g.title), Mask(r.Printer, g.before), Mask(r.Printer, g.after)
+	title, before := r.Text(g.title), Mask(r.Printer, g.before)
+	after := Mask(r.Printer, alignAssets(inspect.Reveal(g.before), inspect.Reveal(g.after)).Value())
 	var lastCut *codec.Path
 	for _, c := range changes {
 		// The keys inside a plain copy of a secret are as secret as its values.

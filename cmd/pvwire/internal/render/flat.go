@@ -58,3 +58,11 @@ func (p *Printer) flat(list *JSONList, resource string, path []byte, n inspect.N
 	}
 	return true
 }
+
+// JoinPath returns the text of a path that goes on along another.
+func JoinPath(start, rest string) string {
+	if start == "" || rest == "" || rest[0] == '[' {
+		return start + rest
+	}
+	return start + "." + rest
+}

@@ -15,8 +15,8 @@ type Table struct {
 // Row is one entry of a table. All its text is already masked and [Safe].
 type Row struct {
 	Cells []string
-	// Tail follows the cells. Where a terminal is too narrow for that, it goes below them,
-	// and if need be each of its pieces gets a line.
+	// Tail follows the cells. Where a terminal is too narrow for that, the row gives up
+	// its alignment; if that is not enough, the tail goes below, with a line for each piece.
 	Tail []string
 	// Below are more lines, which are indented under the cells.
 	Below []string
@@ -41,7 +41,7 @@ func (t *Table) AddRow(row Row) {
 		if i == len(t.widths) {
 			t.widths = append(t.widths, 0)
 		}
-		if width := Width(cell); width <= widestAligned {
+		if width := cellWidth(cell); width <= widestAligned {
 			t.widths[i] = max(t.widths[i], width)
 		}
 	}
@@ -66,25 +66,37 @@ func (t *Table) End() {
 func (t *Table) print(row Row) {
 	cells := make([]string, len(row.Cells))
 	for i, cell := range row.Cells {
-		cells[i] = Pad(cell, t.widths[i])
+		cells[i] = cell + strings.Repeat(" ", max(t.widths[i]-cellWidth(cell), 0))
 	}
-	line, tail, below := t.indent+strings.Join(cells, "  "), strings.Join(row.Tail, " "), row.Below
+	line, tail, below := t.indent+strings.Join(cells, "  "), strings.TrimSpace(strings.Join(row.Tail, " ")), row.Below
+	unaligned := strings.TrimRight(t.indent+strings.Join(row.Cells, "  "), " ")
 	switch {
 	case tail == "":
 	case t.fits(line + "  " + tail):
 		line += "  " + tail
+	case t.fits(unaligned + "  " + tail):
+		line = unaligned + "  " + tail
 	case t.fits(t.indent + belowIndent + tail):
 		below = append([]string{tail}, below...)
 	default:
 		below = append(append([]string{}, row.Tail...), below...)
 	}
 	if line = strings.TrimRight(line, " "); !t.fits(line) {
-		line = strings.TrimRight(t.indent+strings.Join(row.Cells, "  "), " ")
+		line = unaligned
 	}
 	t.printer.Printf("%s\n", line)
 	for _, text := range below {
 		t.printer.Printf("%s", t.printer.Paragraph(t.indent+belowIndent, text))
 	}
+}
+
+// cellWidth does not measure a cell that is far too long to be aligned.
+func cellWidth(cell string) int {
+	const longestMeasured = 1 << 10
+	if len(cell) > longestMeasured {
+		return len(cell)
+	}
+	return Width(cell)
 }
 
 func (t *Table) fits(line string) bool {

@@ -12,18 +12,27 @@ import (
 )
 
 const (
-	longestText  = 72
-	shortHash    = 12
-	widestKeyPad = 28
+	longestText    = 72
+	roomBesideText = 36
+	shortHash      = 12
+	widestKeyPad   = 28
 )
 
 // Shorten cuts long text, unless all of it is wanted.
 func (p *Printer) Shorten(text string) (start, suffix string) {
-	count := 0
+	// Text that has to be cut anyway leaves room for its key and its length on a narrow terminal.
+	kept := longestText
+	if p.Columns > 0 {
+		kept = min(kept, max(p.Columns-roomBesideText, longestText/2))
+	}
+	count, end := 0, 0
 	for i := range text {
+		if count == kept {
+			end = i
+		}
 		if count++; count > longestText && !p.Full {
 			p.out.cut = true
-			return text[:i], fmt.Sprintf("… (%d bytes)", len(text))
+			return text[:end], fmt.Sprintf("… (%d bytes)", len(text))
 		}
 	}
 	return text, ""

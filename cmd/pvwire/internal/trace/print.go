@@ -143,10 +143,7 @@ func (c cause) print(p *render.Printer) {
 		if p.Err() != nil {
 			return
 		}
-		if d.Path != "" && d.Path[0] != '[' {
-			d.Path = "." + d.Path
-		}
-		d.Path = c.Path + d.Path
+		d.Path = render.JoinPath(c.Path, d.Path)
 		table.AddRow(d.Row(p, wordsFor(d)))
 	}
 	table.End()
