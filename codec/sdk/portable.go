@@ -1,8 +1,12 @@
 package sdk
 
 import (
+	"cmp"
+
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/internal/visit"
+	"github.com/pvwire/pvwire/codec/stackref"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/resourceref"
 )
@@ -16,8 +20,8 @@ import (
 // becomes secret as a whole, since Node would show the inner envelope as data.
 //
 // It is an error where no spelling serves: a byte string, an empty text asset, an
-// asset or archive with no contents, and a reference with an invalid URN. If the
-// peer lacks a feature, call [Downgrade] afterwards.
+// asset or archive with no contents, and a reference with an invalid URN or version,
+// or with a type of two parts. If the peer lacks a feature, call [Downgrade] afterwards.
 func Portable(v codec.Value) (codec.Value, error) {
 	if err := v.Err(); err != nil {
 		return codec.Value{}, err
@@ -34,15 +38,15 @@ func portablePart(c *visit.Cursor, n tree.Node) (tree.Node, error) {
 	case tree.Unknown:
 		data = tree.NewUnknown()
 	case tree.Asset, tree.Archive:
-		if data.LacksSource() {
-			problem = "Node fails on an empty text asset, and on an asset or archive with no source; use a file"
+		if data = tree.NewMember(data.Member()); unreadable(data) != "" {
+			problem = unreadable(data) + "; use a file"
 		}
-		data = tree.NewMember(data.Member())
 	case tree.Ref:
-		if _, err := resourceref.ParseURN(string(data.Ref().URN)); err != nil {
-			problem = "Node fails on a reference whose URN is invalid"
-		}
 		data = tree.NewRef(data.Ref())
+		if _, err := resourceref.ParseURN(string(data.Ref().URN)); err != nil {
+			problem = "no SDK can look up a reference whose URN is invalid"
+		}
+		problem = cmp.Or(unreadable(data), problem)
 	case tree.Sealed:
 		return n, c.Error(codec.ErrSealed, "the secret is still encrypted")
 	}
@@ -60,4 +64,17 @@ func portablePart(c *visit.Cursor, n tree.Node) (tree.Node, error) {
 		return tree.NewOutput(data, marks), nil
 	}
 	return tree.Wrap(data, marks), nil
+}
+
+// unreadable says which SDK cannot read an asset, archive or reference, or returns "".
+func unreadable(data tree.Node) string {
+	n := inspect.Of(codec.Value(data))
+	for _, language := range stackref.Languages() {
+		obstacle := cmp.Or(language.Refuses(n), language.Loses(n))
+		// An ID that is not known yet is in order.
+		if obstacle != "" && obstacle != stackref.UnknownValue {
+			return string(language) + " fails on " + string(obstacle)
+		}
+	}
+	return ""
 }

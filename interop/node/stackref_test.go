@@ -10,22 +10,32 @@ import (
 
 	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/pvjson"
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/codec/stackref"
 	"github.com/pvwire/pvwire/codec/state"
+	"github.com/pvwire/pvwire/internal/test/payloads"
 	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/sig"
 )
 
-// generatedModules rebuild every reference that package fuzz makes.
-var generatedModules = []module{{"aws", "s3/bucket", ""}, {"c", "d", ""}, {"Component", "", ""}}
-
 func TestStackReferencePredictions(t *testing.T) {
 	seen := census{}
 	rapid.Check(t, func(t *rapid.T) { requirePrediction(t, drawPayload(t), seen) })
-	seen.expect(t, "plain", "secret", "raw envelope", "a byte string", "an empty asset", "an archive with no source")
+	for _, text := range payloads.EachLeaf() {
+		requirePrediction(t, parsePayload(t, text), seen)
+	}
+	rapid.Check(t, func(t *rapid.T) { requirePrediction(t, parsePayload(t, payloads.Generated().Draw(t, "payload")), seen) })
+	seen.expect(t, "plain", "secret", "raw envelope", "unknown", "lost", "a byte string", "an empty asset", "an archive with no source",
+		"a reference with an invalid URN", "a reference with an invalid package version")
+}
+
+func parsePayload(t require.TestingT, text string) codec.Value {
+	payload, err := pvjson.Decode([]byte(text), pvjson.RPC, codec.Lenient())
+	require.NoError(t, err)
+	return payload
 }
 
 func TestStackReferencePredictionsOnChosenPayloads(t *testing.T) {
@@ -100,11 +110,16 @@ func withOneSource(n tree.Node) tree.Node {
 }
 
 // requirePrediction reads every output, and one that is missing, through a real
-// StackReference in an update.
+// StackReference in an update and in a preview.
 func requirePrediction(t require.TestingT, payload codec.Value, seen census) {
+	requireRun(t, payload, false, stackref.Node.Receive(payload), seen)
+	requireRun(t, payload, true, stackref.Node.Preview(payload), seen)
+}
+
+func requireRun(t require.TestingT, payload codec.Value, preview bool, getOutput func(string) stackref.Receipt, seen census) {
 	outputs, _ := payload.Field("outputs")
 	names := append(keysOf(outputs.Reveal()), "absent")
-	node := try(t, request{Op: "getOutput", URN: self, Bag: encode(t, payload), Names: names, Modules: generatedModules})
+	node := try(t, request{Op: "getOutput", URN: self, Bag: encode(t, payload), Names: names, Preview: preview})
 
 	if _, obstacle := stackref.Node.Fails(payload); obstacle != "" {
 		require.NotEmpty(t, node.Error, "Node does not fail on %s", obstacle)
@@ -113,32 +128,32 @@ func requirePrediction(t require.TestingT, payload codec.Value, seen census) {
 	}
 	require.Empty(t, node.Error)
 	for _, name := range names {
-		receipt := stackref.Node.Receive(payload)(name)
+		receipt := getOutput(name)
 		want := asReceived(tree.Node(receipt.Data.Reveal().Value()))
 		got := node.Values[name].(object)
-		if want == nil && assert.ObjectsAreEqual(undefined, got["value"]) {
-			want = undefined // A receipt has only null for an output that is missing.
-		}
-		require.Equal(t, want, got["value"], "output %q", name)
-		require.Equal(t, receipt.Secret, got["secret"], "secrecy of %q", name)
+		require.Equal(t, want, redraw(got["value"], nullIfUndefined), "output %q, preview %t", name, preview)
+		require.Equal(t, receipt.Secret, got["secret"], "secrecy of %q, preview %t", name, preview)
 		leaked := holds(want, isRawSecret)
 		seen.note("raw envelope", leaked)
+		seen.note("unknown", holds(want, isUnknown))
+		seen.note("lost", receipt.Lost != "")
 		seen.note("secret", receipt.Secret && !leaked)
 		seen.note("plain", !receipt.Secret && name != "absent")
 	}
 }
 
+// nullIfUndefined is needed because a receipt has only null.
+func nullIfUndefined(o object) picture {
+	if assert.ObjectsAreEqual(undefined, o) {
+		return nil
+	}
+	return o
+}
+
 // asReceived draws the data of a receipt, in which a secret is a raw envelope.
 func asReceived(n tree.Node) picture {
-	switch n.Tag() {
-	case tree.Secret:
+	if n.Tag() == tree.Secret {
 		return rawSecret(asReceived(n.Inner()))
-	case tree.Ref:
-		return object{tag: "resource", "urn": string(n.Ref().URN)}
-	case tree.Unknown:
-		if n.Raw() == sig.Unknown {
-			return undefined
-		}
 	}
 	return drawData(n, asReceived)
 }
