@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -40,6 +41,7 @@ var (
 	errNoPassphrase  = NoKeyError{"set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE; with " + showSecretsCure}
 	errNoSalt        = NoKeyError{"this file has no salt, so name the stack's export or Pulumi.<stack>.yaml with --secrets-from; with " + showSecretsCure}
 	errOtherProvider = NoKeyError{"pvwire works offline, so with " + showSecretsCure}
+	errNoKeyCommand  = NoKeyError{errOtherProvider.Cure + ", or give a command that unwraps the KMS's key with --key-command"}
 )
 
 // Keyring makes each key of a run once. It is safe for concurrent use after its fields are set.
@@ -48,6 +50,9 @@ type Keyring struct {
 	SecretsFrom string
 	// BothPassphrases tries the passphrase file even if PULUMI_CONFIG_PASSPHRASE is set.
 	BothPassphrases bool
+	// KeyCommand is the shell command that unwraps a data key. If it is empty, the one in
+	// PVWIRE_KEY_COMMAND is taken.
+	KeyCommand string
 
 	sources *source.Opener
 	lock    sync.Mutex
@@ -86,6 +91,10 @@ func (k *Keyring) For(provider state.SecretsProvider) (secret.Decrypter, error) 
 
 func (k *Keyring) make(provider state.SecretsProvider) (secret.Decrypter, error) {
 	switch {
+	case provider.Type == "cloud" && k.keyCommand() == "":
+		return nil, errNoKeyCommand
+	case provider.Type == "cloud":
+		return unwrapDataKey(k.keyCommand(), provider)
 	case provider.Type != "" && provider.Type != "passphrase":
 		return nil, errOtherProvider
 	case provider.Salt == "":
@@ -109,8 +118,10 @@ func (k *Keyring) make(provider state.SecretsProvider) (secret.Decrypter, error)
 // canOpenAny reports whether the user gave anything to make a key from.
 func (k *Keyring) canOpenAny() bool {
 	_, err := k.passphrases.get(k.readPassphrases)
-	return err == nil
+	return err == nil || k.keyCommand() != ""
 }
+
+func (k *Keyring) keyCommand() string { return cmp.Or(k.KeyCommand, os.Getenv("PVWIRE_KEY_COMMAND")) }
 
 func (k *Keyring) readPassphrases() ([]string, error) {
 	first, err := passphrase.FromEnvironment()
