@@ -23,10 +23,19 @@ type sandbox struct {
 	program string // The address of the running example program.
 }
 
+// newSandbox returns a sandbox with the example provider and program.
 func newSandbox(t *testing.T) *sandbox {
 	t.Helper()
-	root := wiretest.Root(t)
-	s := &sandbox{dir: t.TempDir(), engine: filepath.Join(root, ".tools", "pulumi")}
+	s, examples := newEmptySandbox(t), filepath.Join(wiretest.Root(t), "interop", "examples")
+	s.build(t, "pulumi-resource-demo", filepath.Join(examples, "provider"))
+	s.build(t, "program", filepath.Join(examples, "program"))
+	s.program = s.startServer(t, "program")
+	return s
+}
+
+func newEmptySandbox(t *testing.T) *sandbox {
+	t.Helper()
+	s := &sandbox{dir: t.TempDir(), engine: filepath.Join(wiretest.Root(t), ".tools", "pulumi")}
 	require.FileExists(t, s.engine, "the engine is missing: run interop/setup")
 	require.NoError(t, os.Mkdir(s.path("backend"), 0o700))
 	s.env = []string{
@@ -42,9 +51,6 @@ func newSandbox(t *testing.T) *sandbox {
 		"PULUMI_ENABLE_AUTOMATIC_AGENT_SIGNUP=false",
 		"PULUMI_DEBUG_COMMANDS=true",
 	}
-	s.build(t, "pulumi-resource-demo", filepath.Join(root, "interop", "examples", "provider"))
-	s.build(t, "program", filepath.Join(root, "interop", "examples", "program"))
-	s.program = s.startServer(t, "program")
 	return s
 }
 

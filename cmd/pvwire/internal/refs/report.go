@@ -1,11 +1,11 @@
 package refs
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/check"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/compare"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/codec"
@@ -18,6 +18,9 @@ import (
 type Report struct {
 	Stack    string `json:"stack"`
 	Resource string `json:"resource"`
+	// Consumer is empty for a pasted payload, and Producer if none was looked for.
+	Consumer string   `json:"consumer,omitempty"`
+	Producer presence `json:"producer,omitempty"`
 	// Known is false where the file does not have the outputs, as in a preview.
 	Known    bool            `json:"known"`
 	Outputs  []outputReport  `json:"outputs"`
@@ -25,13 +28,11 @@ type Report struct {
 	Findings []check.Finding `json:"findings"`
 	// NamesHidden says that the outputs are secret as a whole, and so are not listed.
 	NamesHidden bool `json:"-"`
-}
 
-// IsBroken reports whether anything in the report is an error or a difference.
-func (r Report) IsBroken() bool {
-	return len(r.Failures) > 0 ||
-		slices.ContainsFunc(r.Findings, func(f check.Finding) bool { return f.Severity == lint.Error }) ||
-		slices.ContainsFunc(r.Outputs, func(o outputReport) bool { return o.Producer.differs() })
+	// producerName is the producer's full name, and whyNotFound says why it is not found.
+	producerName, whyNotFound string
+	// comparisons has the result for each output, even if their names are hidden.
+	comparisons map[comparison]bool
 }
 
 type outputReport struct {
@@ -45,25 +46,17 @@ type outputReport struct {
 	Python      *receipt   `json:"python,omitempty"`
 	Go          *receipt   `json:"go,omitempty"`
 	Producer    comparison `json:"producer,omitempty"`
+	// Changes lead from what the consumer has to what the producer exports now.
+	Changes []change `json:"changes,omitempty"`
+
+	// rows are the changes for people, and moreChanges counts those that are left out.
+	rows        []render.Row
+	moreChanges int
+	holdsRef    bool
 }
 
-// receipt is what one language's program gets for one output.
-type receipt struct {
-	Status status `json:"status"`
-	Secret bool   `json:"secret"`
-	Shape  string `json:"shape,omitempty"`
-	kind   string
-}
-
-type status string
-
-const (
-	arrives       status = "ok"
-	rawEnvelope   status = "raw-envelope"
-	arrivesElided status = "elided"
-	staysSealed   status = "sealed"
-	fails         status = "fails"
-)
+// receipts are in the order of stackref.Languages.
+func (o outputReport) receipts() []*receipt { return []*receipt{o.Node, o.Python, o.Go} }
 
 // failure is why a language cannot read any output of the reference.
 type failure struct {
@@ -72,27 +65,18 @@ type failure struct {
 	Reason   stackref.Obstacle `json:"reason"`
 }
 
-// comparison says how an output stands to what the producer exports now.
-type comparison string
-
-const (
-	same          comparison = "same"
-	stale         comparison = "stale"
-	missing       comparison = "missing"
-	removed       comparison = "removed"
-	elided        comparison = "elided"
-	notComparable comparison = "not comparable"
-)
-
-func (c comparison) differs() bool { return c != "" && c != same && c != notComparable }
-
 // Report returns all that there is to say of the reference, masked.
-func (r Reference) Report(p *render.Printer) Report {
+func (r Reference) Report(p *render.Printer) Report { return r.report(p, true) }
+
+// report describes each output and what each language receives for it only if that is wanted.
+func (r Reference) report(p *render.Printer, describe bool) Report {
 	outputs, _ := r.payload.Field("outputs")
 	report := Report{
 		Stack: p.Text(r.Name()), Resource: p.Text(string(r.urn)), Known: outputs.Kind() == codec.KindMap,
 		Outputs: []outputReport{}, Failures: []failure{}, Findings: []check.Finding{},
 		NamesHidden: outputs.IsSecret() && !p.ShowSecrets,
+		Consumer:    p.Text(r.consumer.String()), Producer: r.producer.presence,
+		producerName: p.Text(cmp.Or(r.producer.name, r.target())), whyNotFound: p.Text(r.producer.whyNotFound), comparisons: map[comparison]bool{},
 	}
 	findings, elidedNames := r.lint()
 	for _, finding := range findings {
@@ -100,27 +84,28 @@ func (r Reference) Report(p *render.Printer) Report {
 	}
 	predict := map[stackref.Language]func(name string) *receipt{}
 	for _, language := range stackref.Languages() {
-		getOutput := language.Receive(r.payload)
-		predict[language] = func(name string) *receipt { return newReceipt(getOutput(name), elidedNames[name]) }
 		if path, obstacle := language.Fails(r.payload); obstacle != "" {
-			predict[language] = func(string) *receipt { return &receipt{Status: fails} }
+			predict[language] = func(string) *receipt { return &receipt{Status: fails, panics: language.Panics(obstacle)} }
 			report.Failures = append(report.Failures, failure{language, p.Path(path), obstacle})
+		} else if describe {
+			predict[language] = predictor(language, r.payload, elidedNames)
 		}
-	}
-	if report.NamesHidden {
-		return report
 	}
 	sent := maps.Collect(inspect.Reveal(outputs).Data().Value().Entries())
 	mask := form.Mask("")
-	for _, name := range outputNames(sent, r.exported, report.Known) {
+	for _, name := range outputNames(sent, r.producer.exported, report.Known) {
 		output := outputReport{Name: p.Text(name)}
 		v, arrived := sent[name]
-		if arrived {
+		if r.producer.exported != nil {
+			output.compare(p, name, r.file.Form.ForComparing(v, mask), arrived, r.producer)
+			report.comparisons[output.Producer] = true
+		}
+		if report.NamesHidden {
+			continue
+		}
+		if arrived && describe {
 			output.describe(p, name, v)
 			output.Node, output.Python, output.Go = predict[stackref.Node](name), predict[stackref.Python](name), predict[stackref.Go](name)
-		}
-		if r.exported != nil {
-			output.Producer = compareOutput(r.file.Form.ForComparing(v, mask), arrived, *r.exported, name)
 		}
 		report.Outputs = append(report.Outputs, output)
 	}
@@ -132,16 +117,20 @@ func (r Reference) lint() (findings []lint.Finding, elidedNames map[string]bool)
 	findings = lint.CheckAll(slices.Values([]lint.Bag{{Resource: r.urn, Value: r.payload, Role: lint.StackOutputs}}))
 	// A secret that the producer exports as {} was not elided.
 	findings = slices.DeleteFunc(findings, func(one lint.Finding) bool {
-		if one.Rule != lint.ElidedSecret || r.exported == nil {
+		if one.Rule != lint.ElidedSecret || r.producer.exported == nil {
 			return false
 		}
-		current, err := r.exported.Get(form.PathOf(one.Path.Steps()[1:]))
+		current, err := r.producer.exported.Get(form.PathOf(one.Path.Steps()[1:]))
 		return err == nil && stackref.LooksElided(current.WithSecret())
 	})
 	elidedNames = map[string]bool{}
+	isMended := r.producer.mended()
 	for i, one := range findings {
 		if steps := one.Path.Steps(); len(steps) > 1 && steps[0].Key == "outputs" {
 			findings[i].Path = form.PathOf(steps[1:])
+			if one.Severity == lint.Error && one.Rule != lint.ElidedSecret && isMended(steps[1].Key) {
+				findings[i].Fix = mendedCure
+			}
 			elidedNames[steps[1].Key] = elidedNames[steps[1].Key] || one.Rule == lint.ElidedSecret && one.Severity == lint.Error
 		}
 	}
@@ -161,43 +150,12 @@ func outputNames(sent map[string]codec.Value, exported *codec.Value, known bool)
 
 func (o *outputReport) describe(p *render.Printer, name string, v codec.Value) {
 	o.Sent, o.Value = render.Shape(inspect.Of(v)), new(p.Plain(v))
+	inspect.Of(v).Walk(codec.Path{}, func(n inspect.Node, _ func() codec.Path) bool {
+		o.holdsRef = o.holdsRef || n.Data().Tag() == inspect.Ref
+		return !o.holdsRef
+	})
 	_, marks := v.RevealMarks()
 	for path := range marks.SecretPaths() {
 		o.SecretPaths = append(o.SecretPaths, p.Path(codec.Path{}.Key(name).Join(path)))
 	}
-}
-
-func newReceipt(got stackref.Receipt, wasElided bool) *receipt {
-	r := &receipt{Status: arrives, Secret: got.Secret, Shape: render.RawShape(got.Data), kind: got.Data.Value().Kind().String()}
-	switch {
-	case got.Data.HoldsOpenSecret():
-		r.Status = rawEnvelope
-	case wasElided:
-		r.Status = arrivesElided
-	case got.Data.HoldsSealed():
-		r.Status = staysSealed
-	}
-	return r
-}
-
-func compareOutput(sent codec.Value, arrived bool, exported codec.Value, name string) comparison {
-	current, isExported := exported.Field(name)
-	switch {
-	case !arrived:
-		return missing
-	case !isExported:
-		return removed
-	}
-	worst := same
-	for _, c := range compare.Values(sent, current) {
-		switch {
-		case stackref.LooksElided(c.Old) && c.What&codec.SecrecyChanged == 0:
-			return elided
-		case c.What != codec.NotComparable:
-			worst = stale
-		case worst == same:
-			worst = notComparable
-		}
-	}
-	return worst
 }

@@ -15,6 +15,11 @@ import (
 // long on purpose. It returns which files have any. What went wrong with a file or its key
 // comes again when that is used.
 func (f *Finder) Unlock(files []*File) (encrypted []bool) {
+	return f.UnlockWithProgress(files, func() {})
+}
+
+// UnlockWithProgress is [Finder.Unlock], and calls step as it gets past each file.
+func (f *Finder) UnlockWithProgress(files []*File, step func()) (encrypted []bool) {
 	encrypted = make([]bool, len(files))
 	if !f.Keys.canOpenAny() {
 		return encrypted
@@ -29,6 +34,7 @@ func (f *Finder) Unlock(files []*File) (encrypted []bool) {
 				deriving.Go(func() { _, _ = file.Key(); <-cores })
 			}
 		}
+		step()
 	}
 	deriving.Wait()
 	return encrypted
@@ -54,6 +60,22 @@ func holdsCiphertext(n inspect.Node) bool {
 	}
 	return n.Tag() == inspect.Sealed && !n.IsMask()
 }
+
+// OpenIf is [Finder.Open] for a file that passes a test. For another it returns nil, and
+// the finder does not read it.
+func (f *Finder) OpenIf(name string, test func(*form.File) (bool, error)) (*File, error) {
+	formed, err := openForm(f.sources, name)
+	if err != nil {
+		return nil, err
+	}
+	if passes, err := test(formed); !passes {
+		return nil, err
+	}
+	return f.Open(name)
+}
+
+// QuietFiles turns off the progress of single files, for a command that shows its own.
+func (f *Finder) QuietFiles() { f.sources.Progress = nil }
 
 // OpenPair opens two files that may have different passphrases. If the passphrases open one
 // of them, the other may stay sealed.

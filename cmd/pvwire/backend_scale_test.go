@@ -1,0 +1,113 @@
+//go:build linux
+
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/secret/passphrase"
+	"github.com/pvwire/pvwire/sig"
+)
+
+// writeBackend writes stacks that each read the three before them. Each has as many outputs
+// and other resources as size says. With a passphrase, each has its own salt and a secret output.
+func writeBackend(tb testing.TB, stacks, size int, phrase string) (folder string, salts []string) {
+	tb.Helper()
+	folder = tb.TempDir()
+	for i := range stacks {
+		var key *passphrase.Key
+		deployment := object{}
+		if phrase != "" {
+			var salt string
+			var err error
+			key, salt, err = passphrase.New(phrase)
+			require.NoError(tb, err)
+			deployment["secrets_providers"], salts = object{"type": "passphrase", "state": object{"salt": salt}}, append(salts, salt)
+		}
+		outputsOf := func(stack int) object {
+			outputs := object{}
+			for j := range size {
+				outputs[fmt.Sprint("subnet", j)] = object{"id": fmt.Sprintf("subnet-%08x%08x", stack, j), "zones": []string{"north", "south"}}
+			}
+			if key != nil {
+				ciphertext, err := key.Encrypt(fmt.Appendf(nil, `"password-of-%d"`, stack))
+				require.NoError(tb, err)
+				outputs["password"] = object{sig.Key: sig.Secret, "ciphertext": ciphertext}
+			}
+			return outputs
+		}
+		var resources []exportedResource
+		add := func(typ, name string, outputs object) {
+			resources = append(resources, exportedResource{URN: fmt.Sprintf("urn:pulumi:prod::p%d::%s::%s", i, typ, name), Type: typ, Outputs: outputs})
+		}
+		add("pulumi:pulumi:Stack", "root", outputsOf(i))
+		for producer := max(i-3, 0); producer < i; producer++ {
+			name := fmt.Sprintf("organization/p%d/prod", producer)
+			add("pulumi:pulumi:StackReference", name, object{"name": name, "outputs": outputsOf(producer)})
+		}
+		for j := range size {
+			add("aws:s3/bucket:Bucket", fmt.Sprint("bucket", j), object{"arn": fmt.Sprintf("arn:aws:s3:::bucket-%d-%d", i, j), "tags": object{"team": "payments"}})
+		}
+		deployment["resources"] = resources
+		text, err := json.MarshalIndent(object{"version": 3, "checkpoint": object{"latest": deployment}}, "", "    ")
+		require.NoError(tb, err)
+		project := filepath.Join(folder, ".pulumi", "stacks", fmt.Sprint("p", i))
+		require.NoError(tb, os.MkdirAll(project, 0o700))
+		require.NoError(tb, os.WriteFile(filepath.Join(project, "prod.json"), text, 0o600))
+	}
+	return folder, salts
+}
+
+func TestABackendNeedsFewOpenFiles(t *testing.T) {
+	folder, _ := writeBackend(t, 100, 1, "")
+	printed, err := exec.Command("sh", "-c", `ulimit -n 32 && exec pvwire stackref "$0"`, folder).CombinedOutput()
+	require.NoError(t, err, "%s", printed)
+	assert.Equal(t, "294 references in 100 stacks: 294 up to date.\n", string(printed))
+}
+
+func cpuTime(b *testing.B, who int) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(who, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// BenchmarkBackend runs the built command on a thousand plain stacks, and on forty encrypted
+// ones in turns with deriving their keys.
+func BenchmarkBackend(b *testing.B) {
+	pvwire := filepath.Join(b.TempDir(), "pvwire")
+	require.NoError(b, exec.Command("go", "build", "-o", pvwire, ".").Run())
+	b.Run("Plain", func(b *testing.B) {
+		folder, _ := writeBackend(b, 1000, 50, "")
+		for b.Loop() {
+			before := cpuTime(b, syscall.RUSAGE_CHILDREN)
+			_, megabytes := measure(b, `^2994 references in 1000 stacks: 2994 up to date`, nil, "sh", "-c", `ulimit -n 128 && exec "$0" stackref "$1"`, pvwire, folder)
+			b.ReportMetric(megabytes, "MB")
+			b.ReportMetric((cpuTime(b, syscall.RUSAGE_CHILDREN) - before).Seconds(), "cpu-s")
+		}
+	})
+	b.Run("Encrypted", func(b *testing.B) {
+		folder, salts := writeBackend(b, 40, 50, scalePassphrase)
+		for b.Loop() {
+			own, children := cpuTime(b, syscall.RUSAGE_SELF), cpuTime(b, syscall.RUSAGE_CHILDREN)
+			for _, salt := range salts {
+				_, err := passphrase.Unlock(scalePassphrase, salt)
+				require.NoError(b, err)
+			}
+			deriving := cpuTime(b, syscall.RUSAGE_SELF) - own
+			seconds, _ := measure(b, `: 114 up to date`, []string{"PULUMI_CONFIG_PASSPHRASE=" + scalePassphrase}, pvwire, "stackref", folder)
+			used := cpuTime(b, syscall.RUSAGE_CHILDREN) - children
+			b.ReportMetric(used.Seconds()/deriving.Seconds(), "times-deriving")
+			b.ReportMetric(used.Seconds()/seconds, "cores")
+		}
+	})
+}
