@@ -75,9 +75,9 @@ func TestABackendNeedsFewOpenFiles(t *testing.T) {
 	assert.Equal(t, "294 references in 100 stacks: 294 up to date.\n", string(printed))
 }
 
-func cpuTime(b *testing.B, who int) time.Duration {
+func ownCPUTime(b *testing.B) time.Duration {
 	var usage syscall.Rusage
-	require.NoError(b, syscall.Getrusage(who, &usage))
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
@@ -89,25 +89,23 @@ func BenchmarkBackend(b *testing.B) {
 	b.Run("Plain", func(b *testing.B) {
 		folder, _ := writeBackend(b, 1000, 50, "")
 		for b.Loop() {
-			before := cpuTime(b, syscall.RUSAGE_CHILDREN)
-			_, megabytes := measure(b, `^2994 references in 1000 stacks: 2994 up to date`, nil, "sh", "-c", `ulimit -n 128 && exec "$0" stackref "$1"`, pvwire, folder)
-			b.ReportMetric(megabytes, "MB")
-			b.ReportMetric((cpuTime(b, syscall.RUSAGE_CHILDREN) - before).Seconds(), "cpu-s")
+			took := measure(b, `^2994 references in 1000 stacks: 2994 up to date`, nil, "sh", "-c", `ulimit -n 128 && exec "$0" stackref "$1"`, pvwire, folder)
+			b.ReportMetric(took.megabytes, "MB")
+			b.ReportMetric(took.cpuSeconds, "cpu-s")
 		}
 	})
 	b.Run("Encrypted", func(b *testing.B) {
 		folder, salts := writeBackend(b, 40, 50, scalePassphrase)
 		for b.Loop() {
-			own, children := cpuTime(b, syscall.RUSAGE_SELF), cpuTime(b, syscall.RUSAGE_CHILDREN)
+			before := ownCPUTime(b)
 			for _, salt := range salts {
 				_, err := passphrase.Unlock(scalePassphrase, salt)
 				require.NoError(b, err)
 			}
-			deriving := cpuTime(b, syscall.RUSAGE_SELF) - own
-			seconds, _ := measure(b, `: 114 up to date`, []string{"PULUMI_CONFIG_PASSPHRASE=" + scalePassphrase}, pvwire, "stackref", folder)
-			used := cpuTime(b, syscall.RUSAGE_CHILDREN) - children
-			b.ReportMetric(used.Seconds()/deriving.Seconds(), "times-deriving")
-			b.ReportMetric(used.Seconds()/seconds, "cores")
+			deriving := ownCPUTime(b) - before
+			took := measure(b, `: 114 up to date`, []string{"PULUMI_CONFIG_PASSPHRASE=" + scalePassphrase}, pvwire, "stackref", folder)
+			b.ReportMetric(took.cpuSeconds/deriving.Seconds(), "times-deriving")
+			b.ReportMetric(took.cpuSeconds/took.seconds, "cores")
 		}
 	})
 }
