@@ -102,3 +102,14 @@ func TestTraceFindsTheSameChangesAmongStandIns(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOutputThatBecameTextIsStillFound(t *testing.T) {
+	file := []byte(wiretest.JSON(`{"a":"CANARY Calling [toJSON] on an [Output<T>]","b":S("CANARY <pulumi.output.Output object at 0x7f>")S,
+		"c":S({"CANARY Pulumi.Output` + "`" + `1[String]":1})S,"d":S("CANARY {OutputState:0xc000}")S}`))
+	before := run(file, "check", "-").stdout
+	require.Contains(t, before, "4 errors")
+	assert.Equal(t, before, run([]byte(run(file, "redact", "-").stdout), "check", "-").stdout)
+	redacted := run(file, "redact", "--all", "-").stdout
+	assert.NotContains(t, redacted, "CANARY")
+	assert.Equal(t, before, run([]byte(redacted), "check", "-").stdout)
+}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -44,7 +45,8 @@ type leaks struct {
 type property struct {
 	resource resourceref.URN
 	role     form.Role
-	path     string
+	// path is a hash, because a long key is in the path of all that lies below it.
+	path uint64
 }
 
 func newLeaks(file *secrets.File, room int) *leaks {
@@ -95,9 +97,13 @@ func isStored(r *form.Record, field form.Field) bool {
 // takes their place. It returns the position of the finding, or -1.
 func (l *leaks) report(field form.Field, rule lint.Rule, path codec.Path, message, fix string) int {
 	resource := resourceref.URN(strings.Clone(string(field.Resource)))
-	at := property{resource, form.Role(strings.TrimPrefix(string(field.Role), "old ")), path.String()}
+	steps := path.Steps()
 	if resource != "" {
-		at.path = form.PathOf(path.Steps()[field.Path.Len():]).String()
+		steps = steps[field.Path.Len():]
+	}
+	at := property{resource: resource, role: form.Role(strings.TrimPrefix(string(field.Role), "old "))}
+	for _, step := range steps {
+		at.path = maphash.Comparable(poolSeed, [2]uint64{at.path, maphash.Comparable(poolSeed, step)})
 	}
 	if rule == PlainCredential {
 		// A provider's outputs repeat its inputs.
@@ -111,7 +117,7 @@ func (l *leaks) report(field form.Field, rule lint.Rule, path codec.Path, messag
 		i, l.findings = len(l.findings), append(l.findings, lint.Finding{})
 		l.reported[at] = i
 	}
-	l.findings[i] = lint.Finding{Rule: rule, Severity: lint.Warning, Resource: resource, Path: form.Detached(path), Message: message, Fix: fix}
+	l.findings[i] = lint.Finding{Rule: rule, Severity: lint.Warning, Resource: resource, Path: path, Message: message, Fix: fix}
 	return i
 }
 
@@ -141,9 +147,9 @@ func (l *leaks) plainOutputs(field form.Field, inputs, outputs inspect.Node, pat
 		switch output := outputs.Field(inputs.Key(i)); {
 		case output.IsSecret():
 		case !input.IsSecret():
-			l.plainOutputs(field, input.Data(), output.Data(), path.Key(inputs.Key(i)))
+			l.plainOutputs(field, input.Data(), output.Data(), inputs.ChildPath(path, i))
 		case input.Tag() != inspect.Malformed && !output.Value().ContainsSecret() && !secrets.SaysNothing(output.Data()) && output.Text() != secret.Mask:
-			l.report(field, PlainOutput, path.Key(inputs.Key(i)), "this property is secret in the resource's inputs, and plain in its outputs",
+			l.report(field, PlainOutput, inputs.ChildPath(path, i), "this property is secret in the resource's inputs, and plain in its outputs",
 				"name it in additionalSecretOutputs"+changeIt)
 		}
 	}

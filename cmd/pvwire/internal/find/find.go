@@ -78,7 +78,7 @@ func (s *Search) File(name string) error {
 		}
 		hasValues = true
 		file.Matches(r, s.needle, func(path codec.Path, isMarked bool) {
-			s.Matches = append(s.Matches, Match{file.Name, strings.Clone(string(r.URN)), form.Detached(r.PrintedPath(path)), isMarked})
+			s.Matches = append(s.Matches, Match{file.Name, strings.Clone(string(r.URN)), path, isMarked})
 		})
 		if len(s.Matches) > mostMatches {
 			return ErrTooManyMatches

@@ -146,14 +146,5 @@ func (f *File) SkipRepeated(r *Record) bool {
 	return !isLog || !log.survey().isRepeated(r.Index)
 }
 
-// Detached copies a path, so that it keeps no record alive.
-func Detached(path codec.Path) codec.Path {
-	steps := path.Steps()
-	for i := range steps {
-		steps[i].Key = strings.Clone(steps[i].Key)
-	}
-	return PathOf(steps)
-}
-
 // HasComments reports whether the form's files may have text that is in no record's Value.
 func (f *Form) HasComments() bool { return f.Rewrite != nil && !f.Is(Binary) }

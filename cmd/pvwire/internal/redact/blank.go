@@ -17,7 +17,6 @@ import (
 const blankURN = "urn:pulumi:redacted::redacted::redacted:index:Redacted::redacted"
 
 var (
-	blankText      = text(secret.Mask)
 	sealedMask     = form.Mask("")
 	signatureShape = regexp.MustCompile(`^[0-9a-f]{32}$|^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 )
@@ -37,7 +36,7 @@ func blank(n inspect.Node) inspect.Node {
 	case inspect.Number:
 		return inspect.Of(codec.Number(0))
 	case inspect.String:
-		return blankText
+		return text(secret.Mask + placeholderIn(n.Text()))
 	case inspect.Bytes:
 		return text("\xff")
 	case inspect.List:
@@ -45,7 +44,7 @@ func blank(n inspect.Node) inspect.Node {
 	case inspect.Map:
 		fields := make(map[string]inspect.Node, n.Len())
 		for i, field := range n.Children() {
-			fields["key"+strconv.Itoa(i+1)] = blank(field)
+			fields["key"+strconv.Itoa(i+1)+placeholderIn(n.Key(i))] = blank(field)
 		}
 		return inspect.NewMap(fields)
 	case inspect.Secret:

@@ -48,7 +48,7 @@ func (s *standIns) text(original string) string {
 	if original == secret.Mask {
 		return original
 	}
-	return "text-" + s.ordinalOf(original)
+	return "text-" + s.ordinalOf(original) + placeholderIn(original)
 }
 
 // node returns a revealed value with stand-ins. In a secret, keys and URNs get them too.

@@ -45,6 +45,8 @@ func (f *File) LeakIn(text string) (leak Leak, leaks bool) {
 		switch {
 		case s.cause == enveloped:
 			return Leak{}, false
+		case s.cause == unsearched:
+			f.finder.diagnostics.Warn(f.Name + " has a string that would take too long to search for copies of secrets; redact removes it")
 		case s.cause == privateKey:
 			leaks = true
 		case s.cause != copied, leak.Secret != 0, from.file != f.number && !f.finder.isBorrowed(from.file):

@@ -114,14 +114,14 @@ func nextReadable(data []byte, from, least int) (start, end int) {
 
 // gunzip returns what gzip data holds, as a machine's user data often does, and nil for
 // other data. isWhole is false if that is more than the limit.
-func gunzip(data []byte, limit int) (unpacked []byte, isWhole bool) {
+func gunzip(data []byte, limit int64) (unpacked []byte, isWhole bool) {
 	const mostUnpacked = 64 << 20
 	if !bytes.HasPrefix(data, []byte("\x1f\x8b\x08")) {
 		return nil, true
 	}
 	limit = min(limit, mostUnpacked)
 	if reader, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
-		unpacked, _ = io.ReadAll(io.LimitReader(reader, int64(limit))) // Damaged data gives what it can.
+		unpacked, _ = io.ReadAll(io.LimitReader(reader, limit)) // Damaged data gives what it can.
 	}
-	return unpacked, len(unpacked) < limit
+	return unpacked, int64(len(unpacked)) < limit
 }

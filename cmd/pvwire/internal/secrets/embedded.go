@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
@@ -60,13 +61,13 @@ func inJSON(text string) (values []inspect.Node) {
 			break
 		}
 		start := max(strings.LastIndexByte(text[:key], '{'), 0)
-		piece, err := pvjson.NewScanner(strings.NewReader(text[start:])).Next()
+		value, err := jsontext.NewDecoder(strings.NewReader(text[start:])).ReadValue()
 		if err != nil {
 			failures++
 		} else {
-			values = append(values, decodeText(string(piece.Text)))
+			values = append(values, decodeText(string(value)))
 		}
-		text = text[max(key+len(sig.Key), start+len(piece.Text)):]
+		text = text[max(key+len(sig.Key), start+len(value)):]
 	}
 	return values
 }

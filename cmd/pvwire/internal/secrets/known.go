@@ -19,6 +19,7 @@ type Known struct {
 	texts  textSet
 	places places
 	bare   bareValues
+	long   longTexts
 	// sought is the text that find looks for, if any.
 	sought *target
 	// guardedValues says that values went through [Known.Value] on their way out.
@@ -65,6 +66,31 @@ func masked(text string, spans []span) string {
 // Copies returns text with the mask in place of each secret in it, however that is encoded.
 // Text that holds an envelope is masked as a whole.
 func (k *Known) Copies(text string) string {
+	const long, mostKept = 256, 1 << 20
+	if len(text) < long || len(text) > mostKept {
+		return k.copies(text)
+	}
+	if k.long.known != len(k.texts.origins) || k.long.size > mostKept || k.long.masked == nil {
+		k.long = longTexts{masked: map[string]string{}, known: len(k.texts.origins)}
+	}
+	result, isKept := k.long.masked[text]
+	if !isKept {
+		text = strings.Clone(text)
+		result = k.copies(text)
+		k.long.masked[text], k.long.size = result, k.long.size+len(text)
+	}
+	return result
+}
+
+// longTexts keeps what recent long texts are masked to. A long key is in the path of every
+// value below it, and a log has each document many times.
+type longTexts struct {
+	masked map[string]string
+	// size is that of the texts, and known is how many secrets were known for them.
+	size, known int
+}
+
+func (k *Known) copies(text string) string {
 	spans := k.search(text)
 	if k.sought != nil {
 		spans = append(spans, k.sought.spans(text)...)

@@ -24,7 +24,7 @@ func (f *Finder) Seek(text string) Needle {
 	literal := func(in []byte, found []span) []span {
 		for at := 0; ; at += len(wanted) {
 			next := bytes.Index(in[at:], wanted)
-			if next < 0 {
+			if next < 0 || len(found) > mostSpans {
 				return found
 			}
 			at += next
@@ -92,7 +92,12 @@ func (n Needle) isInStream(text io.Reader) (bool, error) {
 // Matches calls found on each place in an opened record that holds the needle. A path ends
 // at the edge of a secret.
 func (f *File) Matches(r *form.Record, needle Needle, found func(path codec.Path, isMarked bool)) {
-	inspect.Reveal(r.Value).Walk(codec.Path{}, func(n inspect.Node, path func() codec.Path) bool {
+	inspect.Reveal(r.Value).Walk(r.PrintedPath(codec.Path{}), func(n inspect.Node, walked func() codec.Path) bool {
+		path := walked
+		if r.Copy != "" {
+			// Printed paths start at a pending operation's resource.
+			path = func() codec.Path { return r.PrintedPath(walked()) }
+		}
 		m := matcher{file: f, needle: needle}
 		if n.IsSecret() || !n.Data().Tag().IsPlainContainer() || IsSecureValue(n) {
 			m.all(n, false, 0)

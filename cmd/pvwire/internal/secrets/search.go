@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 )
 
@@ -35,14 +36,20 @@ type target struct {
 const (
 	// mostLayers is how many encodings are undone, one inside another.
 	mostLayers = 5
-	// A search may go through this many decoded bytes for each byte of its text.
-	workPerByte, spareWork = 128, 64 << 10
+	// mostSpans bounds the memory of one search.
+	mostSpans = 1 << 20
+	// mostPooled is the longest text whose scratch space is kept for the next search.
+	mostPooled = 64 << 10
 )
+
+// workFor returns how many decoded bytes a search may go through. Escapes of several kinds
+// can be undone in many orders, so a text can be made to take a thousand times its length.
+func workFor(length int) int64 { return min(64*int64(length)+256<<10, 6*int64(length)+128<<20) }
 
 // search looks for a target in a text, and in all that the text may be an encoding of.
 type search struct {
 	target
-	work int
+	work int64
 	// scratch has the decoded text of each layer, and digits those of a base64 run.
 	scratch, digits [mostLayers + 1][]byte
 }
@@ -55,20 +62,20 @@ func (t target) in(text string) []span {
 		return nil
 	}
 	s := searches.Get().(*search)
-	s.target, s.work = t, spareWork+workPerByte*len(text)
+	s.target, s.work = t, workFor(len(text))
 	s.scratch[0] = append(s.scratch[0][:0], text...)
 	found := s.layer(s.scratch[0], 0, nil)
-	if s.work < 0 {
-		found = append(found, span{end: len(text), cause: unsearched})
+	if s.work < 0 || len(found) > mostSpans {
+		found = append(found[:min(len(found), mostSpans)], span{end: len(text), cause: unsearched})
 	}
-	if len(text) <= spareWork {
+	if len(text) <= mostPooled {
 		searches.Put(s)
 	}
 	return found
 }
 
 func (s *search) layer(text []byte, depth int, found []span) []span {
-	if s.work -= len(text); s.work < 0 || len(text) < s.shortest {
+	if s.work -= int64(len(text)); s.work < 0 || len(found) > mostSpans || len(text) < s.shortest {
 		return found
 	}
 	return s.below(text, depth, s.find(text, found))
@@ -80,13 +87,18 @@ func (s *search) below(text []byte, depth int, found []span) []span {
 		return found
 	}
 	for _, e := range escapings {
-		if bytes.IndexByte(text, e.needs) < 0 {
+		if s.work < 0 || bytes.IndexByte(text, e.needs) < 0 {
 			continue
 		}
-		decoded := e.undo(s.scratch[depth+1][:0], text)
+		decoded := e.undo(slices.Grow(s.scratch[depth+1][:0], len(text)), text)
 		if s.scratch[depth+1] = decoded; !bytes.Equal(decoded, text) {
 			before := len(found)
-			found = s.layer(decoded, depth+1, found)
+			if e.needs == '+' && bytes.IndexByte(text, '%') < 0 {
+				// This is most likely base64. Were it a form, any escape inside it would have left a %.
+				found = s.find(decoded, found)
+			} else {
+				found = s.layer(decoded, depth+1, found)
+			}
 			e.locate(found[before:], text)
 		}
 	}
@@ -105,10 +117,10 @@ func (s *search) below(text []byte, depth int, found []span) []span {
 
 // run tries every alignment, because other text may stand right before the digits.
 func (s *search) run(a *alphabet, run []byte, depth int, found []span) []span {
-	digits := a.digitsOf(s.digits[depth][:0], run)
+	digits := a.digitsOf(slices.Grow(s.digits[depth][:0], len(run)), run)
 	s.digits[depth] = digits
 	for skip := 0; skip < a.alignments && (len(digits)-skip)*a.bits >= s.shortest*8; skip++ {
-		s.scratch[depth] = a.decode(s.scratch[depth][:0], digits[skip:])
+		s.scratch[depth] = a.decode(slices.Grow(s.scratch[depth][:0], len(digits)), digits[skip:])
 		found = s.binary(s.scratch[depth], depth, found)
 	}
 	return found
@@ -116,7 +128,7 @@ func (s *search) run(a *alphabet, run []byte, depth int, found []span) []span {
 
 // binary searches bytes that are mostly noise. Only their readable parts are decoded further.
 func (s *search) binary(data []byte, depth int, found []span) []span {
-	if s.work -= len(data); s.work < 0 {
+	if s.work -= int64(len(data)); s.work < 0 || len(found) > mostSpans {
 		return found
 	}
 	found = s.find(data, found)

@@ -99,7 +99,7 @@ func (s *textSet) find(text []byte, found []span) []span {
 	hashes := prefixHashes{text: text}
 	filter := (*[1 << filterBits / 64]uint64)(s.filter)
 	var last span
-	tries := spareTries + triesPerByte*len(text)
+	tries := spareTries + triesPerByte*int64(len(text))
 	for at := range len(text) - s.shortest + 1 {
 		start := binary.LittleEndian.Uint64(text[at:])
 		if word, bit := filterSlot(start); filter[word]&bit == 0 {
@@ -107,7 +107,7 @@ func (s *textSet) find(text []byte, found []span) []span {
 		}
 		for _, l := range s.lengths[start] {
 			end := at + l.bytes
-			if tries--; tries < 0 {
+			if tries--; tries < 0 || len(found) > mostSpans {
 				return append(found, span{end: len(text), cause: unsearched})
 			} else if end > len(text) {
 				continue

@@ -158,3 +158,7 @@ func TestThePartsOfASecretAreLearned(t *testing.T) {
 		assert.Equal(t, want, got, secret)
 	}
 }
+
+func TestTextWithTooManyEscapesIsMaskedWhole(t *testing.T) {
+	assert.Equal(t, "[secret]", knowing("password").Copies(strings.Repeat(`%25252525 \\\\\\\\+&amp;amp;amp; `, 1000)))
+}
