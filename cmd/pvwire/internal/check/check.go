@@ -5,7 +5,6 @@ package check
 import (
 	"errors"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 	"github.com/pvwire/pvwire/codec/lint"
 )
@@ -22,7 +21,7 @@ var fileRules = loadingRules
 
 // File returns the findings in a file, or an error if there are more than most.
 func File(file *secrets.File, most int) (findings []lint.Finding, err error) {
-	defer form.CollectLessOften()()
+	defer file.WillReread()()
 	leaks := newLeaks(file, most)
 	bags := func(yield func(lint.Bag) bool) {
 		for record, readErr := range file.Learn() {

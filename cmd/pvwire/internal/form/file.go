@@ -27,6 +27,7 @@ type File struct {
 	reader reader
 	// showsSecrets and cutOff are found while reading.
 	showsSecrets, cutOff atomic.Bool
+	willReread           atomic.Bool
 
 	// lock guards the rest, because records are read ahead on a goroutine.
 	lock     sync.Mutex

@@ -1,15 +1,12 @@
 package form
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"hash/maphash"
 	"io"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/pvjson"
@@ -25,9 +22,8 @@ type logSurvey struct {
 	lost int
 }
 
-// logEntry has small numbers, because a file has at most 1 GiB.
 type logEntry struct {
-	offset, size, line, column int32
+	extent
 	// partner leads from the entry that starts a call to the one that completes it, and back.
 	partner int32
 }
@@ -89,7 +85,7 @@ func (s *surveyor) add(piece pvjson.Piece) error {
 	if index == maxRecords {
 		return errTooManyRecords
 	}
-	s.entries = append(s.entries, logEntry{int32(piece.Offset), int32(len(piece.Text)), int32(piece.Line), int32(piece.Column), noPartner})
+	s.entries = append(s.entries, logEntry{extentOf(piece), noPartner})
 	switch waiting := s.waiting[s.call]; {
 	case s.starts:
 		s.waiting[s.call] = append(waiting, index)
@@ -110,36 +106,20 @@ func (s *surveyor) add(piece pvjson.Piece) error {
 
 // split cuts the text where the survey found its entries.
 func (s *logSurvey) split(text io.Reader, emit func(*Record) error) error {
-	reader := bufio.NewReaderSize(text, 64<<10)
-	var piece []byte
-	offset := int32(0)
+	reader := newRereader(text)
 	for i, entry := range s.entries {
-		if cap(piece) < int(entry.size) {
-			piece = make([]byte, entry.size)
-		}
-		piece = piece[:entry.size]
-		_, err := reader.Discard(int(entry.offset - offset))
+		piece, err := reader.next(entry.extent)
 		if err == nil {
-			_, err = io.ReadFull(reader, piece)
+			err = emit(&Record{Owner: OfCall, Path: codec.Path{}.Index(i), Piece: piece})
 		}
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return source.ErrChanged
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
-		r := &Record{Owner: OfCall, Path: codec.Path{}.Index(i)}
-		r.Piece = pvjson.Piece{Text: piece, Offset: int64(entry.offset), Line: int(entry.line), Column: int(entry.column)}
-		if err := emit(r); err != nil {
-			return err
-		}
-		offset = entry.offset + entry.size
 	}
 	if s.fault != nil {
 		return s.fault
 	}
-	// Only a reading that reaches the end can tell that the file is still the same.
-	_, err := io.Copy(io.Discard, reader)
-	return err
+	return reader.finish()
 }
 
 func (s *logSurvey) isRepeated(index int) bool { return int(s.entries[index].partner) > index }

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/lint"
 	"github.com/pvwire/pvwire/codec/pvjson"
 	"github.com/pvwire/pvwire/codec/state"
+	"github.com/pvwire/pvwire/resourceref"
 )
 
 // stateFile is an export or a checkpoint. Package state knows its layout.
@@ -22,10 +24,57 @@ var stateFile = Form{
 		_ = p.file.Read(func(text io.Reader) error { isState = state.Detect(text); return nil })
 		return isState
 	},
-	newReader: func(f *File, _ *probe) reader { return stateReader{f} },
+	newReader: func(f *File, _ *probe) reader { return stateReader{f, new(atomic.Pointer[[]statePart])} },
 }
 
-type stateReader struct{ file *File }
+type stateReader struct {
+	file *File
+	// parts is what a whole reading found, if it was kept.
+	parts *atomic.Pointer[[]statePart]
+}
+
+// statePart is what it takes to make the record of a part.
+type statePart struct {
+	extent
+	kind             state.PartKind
+	path             codec.Path
+	urn              resourceref.URN
+	pending          string
+	isStack, deleted bool
+}
+
+// A file past these is scanned each time, so that memory does not grow with it.
+const mostKeptParts, longestKeptURN = 200_000, 1 << 10
+
+func (p statePart) record(piece pvjson.Piece) *Record {
+	r := &Record{Path: p.path, Piece: piece, URN: p.urn, isStack: p.isStack}
+	switch p.kind {
+	case state.PartConfig:
+		r.Owner = OfConfig
+	case state.PartResource:
+		r.Owner = OfResource
+	}
+	if p.pending != "" {
+		r.Copy, r.within = "pending: "+p.pending, codec.Path{}.Key("resource")
+	} else if p.deleted {
+		r.Copy = "superseded"
+	}
+	return r
+}
+
+func splitAgain(parts []statePart, text io.Reader, emit func(*Record) error) error {
+	reader := newRereader(text)
+	for _, part := range parts {
+		piece, err := reader.next(part.extent)
+		if err == nil {
+			err = emit(part.record(piece))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return reader.finish()
+}
 
 var statePlaces = []place{
 	side("id", ID), side("inputs", Inputs), side("outputs", Outputs), side("replacementTrigger", Trigger),
@@ -34,26 +83,26 @@ var statePlaces = []place{
 }
 
 func (s stateReader) split(text io.Reader, emit func(*Record) error) error {
-	parts := state.NewReader(text)
+	if known := s.parts.Load(); known != nil {
+		return splitAgain(*known, text, emit)
+	}
+	var kept []statePart
+	parts, keeps := state.NewReader(text), s.file.willReread.Load()
 	for part, err := range parts.Parts() {
 		if err != nil {
 			return err
 		}
-		r := &Record{Path: part.Path, Piece: part.Piece, URN: part.Resource.URN, isStack: part.Resource.IsStack()}
-		switch part.Kind {
-		case state.PartConfig:
-			r.Owner = OfConfig
-		case state.PartResource:
-			r.Owner = OfResource
+		r := part.Resource
+		found := statePart{extentOf(part.Piece), part.Kind, part.Path, r.URN, r.Pending, r.IsStack(), r.Delete}
+		if keeps = keeps && len(kept) < mostKeptParts && len(r.URN) <= longestKeptURN; keeps {
+			kept = append(kept, found)
 		}
-		if part.Resource.Pending != "" {
-			r.Copy, r.within = "pending: "+part.Resource.Pending, codec.Path{}.Key("resource")
-		} else if part.Resource.Delete {
-			r.Copy = "superseded"
-		}
-		if err := emit(r); err != nil {
+		if err := emit(found.record(part.Piece)); err != nil {
 			return err
 		}
+	}
+	if keeps {
+		s.parts.Store(&kept)
 	}
 	if unfamiliar := parts.Header().UnfamiliarFeatures(); len(unfamiliar) > 0 {
 		s.file.notice("features", func() string {

@@ -17,8 +17,10 @@ import (
 const blankURN = "urn:pulumi:redacted::redacted::redacted:index:Redacted::redacted"
 
 var (
-	sealedMask     = form.Mask("")
-	signatureShape = regexp.MustCompile(`^[0-9a-f]{32}$|^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	// blankSecretString is made once, because most secrets become it.
+	blankSecretString = envelope(sig.Secret, map[string]inspect.Node{"value": text(secret.Mask)})
+	sealedMask        = form.Mask("")
+	signatureShape    = regexp.MustCompile(`^[0-9a-f]{32}$|^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 )
 
 func text(s string) inspect.Node { return inspect.Of(codec.String(s)) }
@@ -48,6 +50,9 @@ func blank(n inspect.Node) inspect.Node {
 		}
 		return inspect.NewMap(fields)
 	case inspect.Secret:
+		if inner := n.Inner(); inner.Tag() == inspect.String && placeholderIn(inner.Text()) == "" {
+			return blankSecretString
+		}
 		return envelope(sig.Secret, map[string]inspect.Node{"value": blank(n.Inner())})
 	case inspect.Output:
 		return blankOutput(n)

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"hash/maphash"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 	"github.com/pvwire/pvwire/codec/inspect"
-	"github.com/pvwire/pvwire/codec/lint"
 	"github.com/pvwire/pvwire/secret/passphrase"
 )
 
@@ -119,7 +117,7 @@ func (r *redactor) text(key, before string) string {
 		return r.standInFor(key, before)
 	}
 	// A copy is of no use if it cannot be told what its calls are, or how its secrets were kept.
-	if r.masked(before) == before || len(r.at.steps) == 1 && r.at.role() == "" && protocolWord.MatchString(before) {
+	if r.known.Copies(before) == before || len(r.at.steps) == 1 && r.at.role() == "" && protocolWord.MatchString(before) {
 		return before
 	}
 	return r.copies(before)
@@ -146,31 +144,8 @@ func (r *redactor) material(keys []string, text string, isUsers bool) (standIn s
 	return material.StandIn(), true
 }
 
-// harmlessTexts remembers the hashes of recent texts that held no secret. Most of the keys
-// and many of the strings in a file come again and again.
-type harmlessTexts [1 << 14]uint64
-
-var harmlessSeed = maphash.MakeSeed()
-
-// masked is [secrets.Known.Copies], but quicker for a text that was seen before.
-func (r *redactor) masked(text string) string {
-	if len(text) < lint.MinCopyLength {
-		return text
-	}
-	hash := maphash.String(harmlessSeed, text)
-	slot := &r.harmless[hash%uint64(len(r.harmless))]
-	if *slot == hash {
-		return text
-	}
-	masked := r.known.Copies(text)
-	if masked == text {
-		*slot = hash
-	}
-	return masked
-}
-
 func (r *redactor) copies(text string) string {
-	masked := r.masked(text)
+	masked := r.known.Copies(text)
 	if masked == text {
 		return text
 	}
@@ -190,7 +165,7 @@ func (r *redactor) key(parent, key string, i int) string {
 	if r.standIns != nil && parent == "detailedDiff" && r.at.role() == "" {
 		key = r.path(key)
 	}
-	if r.masked(key) == key || key == "secretOutputNames" || r.at.role() == "" && memberName.MatchString(key) && !keyedByUser.MatchString(parent) {
+	if r.known.Copies(key) == key || key == "secretOutputNames" || r.at.role() == "" && memberName.MatchString(key) && !keyedByUser.MatchString(parent) {
 		return key
 	}
 	return r.maskedKey(key, i)

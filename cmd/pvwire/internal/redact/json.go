@@ -96,6 +96,12 @@ type recordEditor struct {
 	text    []byte
 	// printed is how much of the text has been printed or replaced.
 	printed int
+	// spelled is the value that was written last, which the next one mostly is too.
+	spelled struct {
+		value    inspect.Node
+		spelling pvjson.Form
+		text     []byte
+	}
 }
 
 func (e *recordEditor) edit(record *form.Record) error {
@@ -109,7 +115,7 @@ func (e *recordEditor) edit(record *form.Record) error {
 	if c := e.change(key, inspect.Reveal(record.Value)); c != nil {
 		e.input = *bytes.NewBuffer(e.text)
 		e.decoder.Reset(&e.input, jsontext.AllowDuplicateNames(true))
-		e.value(c)
+		e.value(c, true)
 	}
 	if e.standIns != nil && e.standIns.count() > mostStandIns {
 		e.fail(errTooManyStandIns)
@@ -137,19 +143,20 @@ func (e *recordEditor) replace(raw, replacement []byte) {
 	e.printed = end
 }
 
-func (e *recordEditor) value(c *change) {
+// value reads no further than it must if the change is the last of its record.
+func (e *recordEditor) value(c *change, isLast bool) {
 	switch {
 	case c != nil && c.replaces:
 		raw := e.next()
 		e.replace(raw, e.spell(c.value, raw))
 	case c != nil && c.parts != nil:
-		e.container(c.parts)
+		e.container(c.parts, isLast)
 	default:
 		e.next()
 	}
 }
 
-func (e *recordEditor) container(parts []partChange) {
+func (e *recordEditor) container(parts []partChange, isLast bool) {
 	opening, _ := e.decoder.ReadToken()
 	isMap, left := opening.Kind() == '{', len(parts)
 	for i := 0; e.decoder.PeekKind() != '}' && e.decoder.PeekKind() != ']'; i++ {
@@ -167,7 +174,9 @@ func (e *recordEditor) container(parts []partChange) {
 		if left--; parts[at].key != "" {
 			e.replace(raw, quote(parts[at].key))
 		}
-		e.value(parts[at].change)
+		if e.value(parts[at].change, isLast && left == 0); isLast && left == 0 {
+			return
+		}
 	}
 	if _, _ = e.decoder.ReadToken(); left > 0 {
 		e.fail(errors.New("a value to redact was not found in the text"))
@@ -189,9 +198,13 @@ func (e *recordEditor) spell(n inspect.Node, old []byte) []byte {
 			return old
 		}
 	}
-	text, err := pvjson.Encode(n.Value(), e.spellingOf(old), codec.RevealSecrets(), codec.DropDependencies())
-	e.fail(err)
-	return text
+	spelling := e.spellingOf(old)
+	if e.spelled.text == nil || !n.Same(e.spelled.value) || spelling != e.spelled.spelling {
+		text, err := pvjson.Encode(n.Value(), spelling, codec.RevealSecrets(), codec.DropDependencies())
+		e.fail(err)
+		e.spelled.value, e.spelled.spelling, e.spelled.text = n, spelling, text
+	}
+	return e.spelled.text
 }
 
 var readOptions = []codec.Option{codec.Lenient(), pvjson.OnLoss(func(*codec.Error) {})}

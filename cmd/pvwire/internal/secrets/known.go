@@ -19,7 +19,10 @@ type Known struct {
 	texts  textSet
 	places places
 	bare   bareValues
-	long   longTexts
+	// harmless has hashes of recent short texts that held no secret, with the number of
+	// secrets that were known. Most keys, and many strings, come again and again.
+	harmless [1 << 14]uint64
+	long     longTexts
 	// sought is the text that find looks for, if any.
 	sought *target
 	// guardedValues says that values went through [Known.Value] on their way out.
@@ -67,8 +70,22 @@ func masked(text string, spans []span) string {
 // Text that holds an envelope is masked as a whole.
 func (k *Known) Copies(text string) string {
 	const long, mostKept = 256, 1 << 20
-	if len(text) < long || len(text) > mostKept {
+	switch {
+	case len(text) < startSize && k.sought == nil:
+		return text
+	case len(text) > mostKept:
 		return k.copies(text)
+	case len(text) < long:
+		hash := mix(hashOf(text), uint64(len(k.texts.origins)))
+		slot := &k.harmless[hash%uint64(len(k.harmless))]
+		if *slot == hash {
+			return text
+		}
+		result := k.copies(text)
+		if result == text {
+			*slot = hash
+		}
+		return result
 	}
 	if k.long.known != len(k.texts.origins) || k.long.size > mostKept || k.long.masked == nil {
 		k.long = longTexts{masked: map[string]string{}, known: len(k.texts.origins)}
