@@ -117,3 +117,12 @@ func ExampleCheck() {
 	}
 	// Output: warning unsafe-integer serial - carry it as a string
 }
+
+func TestFindingsLeavesOutTheRulesThatItIsToldTo(t *testing.T) {
+	bags := slices.Values([]lint.Bag{{Value: wiretest.Value(t, `{"a":S("CANARY-long")S,"b":"CANARY-long","c":@typed}`)}})
+	for except, want := range map[lint.Rule]lint.Rule{lint.SecretCopy: lint.TypedUnknown, lint.TypedUnknown: lint.SecretCopy} {
+		findings := slices.Collect(lint.Findings(bags, except))
+		require.Len(t, findings, 1)
+		assert.Equal(t, want, findings[0].Rule)
+	}
+}

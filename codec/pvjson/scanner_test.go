@@ -31,3 +31,14 @@ func TestNothingIsWrittenInEitherForm(t *testing.T) {
 	_, err := pvjson.Encode(1, pvjson.Either)
 	require.ErrorIs(t, err, codec.ErrType)
 }
+
+func TestNextMembersShowsTheTopLevelOfAnObject(t *testing.T) {
+	s := pvjson.NewScanner(strings.NewReader(`{"\u0061": {"b": 1}, "c": "\n"} [2]`))
+	var members []string
+	for _, want := range []string{`{"\u0061": {"b": 1}, "c": "\n"}`, `[2]`} {
+		piece, err := s.NextMembers(func(key, value []byte) { members = append(members, string(key), string(value)) })
+		require.NoError(t, err)
+		assert.Equal(t, want, string(piece.Text))
+	}
+	assert.Equal(t, []string{"a", `{"b": 1}`, "c", `"\n"`}, members)
+}
