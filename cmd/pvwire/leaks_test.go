@@ -217,3 +217,27 @@ func TestAValueInASecretPlaceIsHiddenThereOnly(t *testing.T) {
 	assert.Contains(t, redacted, `"outputs":{"pin":0,"on":false}`)
 	assert.Contains(t, redacted, `"outputs":{"size":4711,"pin":5,"large":true}`)
 }
+
+func TestSecretsThatComeByADetourAreHidden(t *testing.T) {
+	call := func(method, rest string) string { return `{"method":"/pulumirpc.` + method + `",` + rest + "}\n" }
+	const urn = `"urn":"urn:pulumi:s::p::a:b:C::n"`
+	registration := call("ResourceMonitor/RegisterResource",
+		`"request":{"type":"a:b:C","name":"n","object":{"map":S({"CANARY1":1})S,"list":["x",S("CANARY2")S]},"additionalSecretOutputs":["made"]}`)
+	for name, file := range map[string]string{
+		"a pasted environment": `{"pwd":"/","env":["A=CANARY"]}`,
+		"config in an environment": call("LanguageRuntime/RunPlugin", `"request":{"env":["PULUMI_CONFIG={\"p:a\":\"CANARY-config\"}","PULUMI_CONFIG_SECRET_KEYS=[\"p:a\"]"]}`) +
+			call("Engine/Log", `"request":{"message":"CANARY-config"}`),
+		"a key in a diff": call("ResourceProvider/Diff",
+			`"request":{`+urn+`,"news":{"map":{"CANARY1":1}}},"response":{"diffs":["map.CANARY1"],"detailedDiff":{"map.CANARY1":{}}}`) + registration,
+		"a reordered list, and no reply": registration +
+			call("ResourceProvider/Create", `"request":{`+urn+`},"response":{"properties":{"list":["CANARY2","x"],"made":"CANARY3"}}`),
+		"a secret in base64 without padding": `{"a":S("Q0FOQVJZLTEyMzQ")S,"b":"CANARY-1234"}`,
+		"a secret that is escaped":           `{"a":S("CANARY%26pw")S,"b":"CANARY&pw"}`,
+	} {
+		for _, line := range [][]string{{"redact", "-"}, {"redact", "-", "--all"}, {"show", "-", "--full"}} {
+			got := run([]byte(wiretest.JSON(file)), line...)
+			require.Equal(t, 0, got.status, got.stderr)
+			assert.Empty(t, canaryIn(got.stdout+got.stderr), "%s: %s", name, line)
+		}
+	}
+}

@@ -112,6 +112,19 @@ func (r *Record) SecretConfigKeys() []string {
 	return append(textsOf(fieldAt(entry, "request", "configSecretKeys")), textsOf(fieldAt(entry, "response", "configSecretKeys"))...)
 }
 
+// ChangedPaths returns the property paths by which a provider's reply names its changes.
+func (r *Record) ChangedPaths() []string {
+	if r.Call == nil || r.Call.Method != "Diff" {
+		return nil
+	}
+	response := r.Message(Response)
+	paths, detailed := append(textsOf(response.Field("diffs")), textsOf(response.Field("replaces"))...), response.Field("detailedDiff")
+	for i := range detailed.Children() {
+		paths = append(paths, detailed.Key(i))
+	}
+	return paths
+}
+
 func textsOf(list inspect.Node) (texts []string) {
 	for _, item := range list.Children() {
 		texts = append(texts, item.Text())

@@ -19,6 +19,8 @@ type Known struct {
 	texts  textSet
 	places places
 	bare   bareValues
+	// paths has the property paths that name keys inside secrets, and what they are masked to.
+	paths map[string]string
 	// harmless has hashes of recent short texts that held no secret, with the number of
 	// secrets that were known. Most keys, and many strings, come again and again.
 	harmless [1 << 14]uint64
@@ -70,6 +72,9 @@ func masked(text string, spans []span) string {
 // Text that holds an envelope is masked as a whole.
 func (k *Known) Copies(text string) string {
 	const long, mostKept = 256, 1 << 20
+	if path, isKnown := k.paths[text]; isKnown {
+		return k.copies(path)
+	}
 	switch {
 	case len(text) < startSize && k.sought == nil:
 		return text

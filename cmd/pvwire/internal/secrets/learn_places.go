@@ -2,10 +2,13 @@ package secrets
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
+	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/secret"
 )
 
 // learnPlaces notes where a record has secrets, and which of its plain values stand in such
@@ -17,6 +20,7 @@ func (f *File) learnPlaces(r *form.Record) {
 		subject := placeOf(bag.Subject)
 		if !bag.HasSettings {
 			places.mark(subject, subject, bag.Node)
+			f.finder.Known.learnShortItems("", bag.Node)
 			continue
 		}
 		// Settings lose their marks as a whole, because an object travels as JSON text.
@@ -89,6 +93,41 @@ func (f *File) learnBare(r *form.Record, bags []form.SubjectBag) {
 			known.learnEnvironment(field.Key(), n, learn)
 		}
 	}
+	// A plugin's request may have been pasted by itself.
+	if message := inspect.Reveal(r.Value); r.Owner == form.OfNobody && message.Has("pwd") {
+		known.learnEnvironment("env", message.Field("env"), learn)
+	}
+	for _, path := range r.ChangedPaths() {
+		known.learnPath(r.Subject(), path)
+	}
+}
+
+// learnShortItems notes the secret items of lists that are too short to be known by their
+// content. Their place does not tell either, because a provider may change a list's order.
+func (k *Known) learnShortItems(key string, n inspect.Node) {
+	for i, child := range n.Children() {
+		switch text := child.Data().Text(); {
+		case !child.Value().ContainsSecret():
+		case !child.IsSecret():
+			k.learnShortItems(KeyOf(n, i, key), child.Data())
+		case n.Tag() == inspect.List && text != "" && len(text) < startSize:
+			k.bare.add(key, inspect.Of(codec.String(text)), SamePlace)
+		}
+	}
+}
+
+// learnPath notes a property path that goes on inside a secret, and so names its keys.
+func (k *Known) learnPath(subject form.Subject, text string) {
+	path, err := codec.ParsePath(text)
+	steps := path.Steps()
+	outside, entersSecret := k.SecretFrom(subject, steps)
+	if err != nil || !entersSecret || !slices.ContainsFunc(steps[outside:], func(s codec.Step) bool { return s.Kind == codec.StepKey }) {
+		return
+	}
+	if k.paths == nil {
+		k.paths = map[string]string{}
+	}
+	k.paths[strings.Clone(text)] = codec.PathOf(steps[:outside]...).Key(secret.Mask).String()
 }
 
 const maskInJSON = `"[secret]"`
@@ -137,7 +176,13 @@ var (
 // learnEnvironment hides every variable. Only the values that may be credentials are looked
 // for elsewhere: the others are paths and names, which stand all over a log.
 func (k *Known) learnEnvironment(key string, list inspect.Node, learn learner) {
+	var config, secretKeys inspect.Node
 	for i, variable := range list.Children() {
+		if text, is := strings.CutPrefix(variable.Text(), "PULUMI_CONFIG="); is {
+			config = decodeText(text)
+		} else if text, is := strings.CutPrefix(variable.Text(), "PULUMI_CONFIG_SECRET_KEYS="); is {
+			secretKeys = decodeText(text)
+		}
 		if k.Bare(KeyOf(list, i, key), variable) == Variable || variable.Value().ContainsSecret() {
 			continue
 		}
@@ -149,6 +194,9 @@ func (k *Known) learnEnvironment(key string, list inspect.Node, learn learner) {
 		default:
 			learn.credentialsIn(value, 1)
 		}
+	}
+	for _, secretKey := range secretKeys.Children() {
+		learn.value(config.Field(secretKey.Text()), true, 0)
 	}
 }
 

@@ -1,7 +1,6 @@
 package secrets
 
 import (
-	"encoding/base64"
 	"math"
 	"net/url"
 	"regexp"
@@ -105,6 +104,9 @@ func (learn learner) text(text string, isMeant bool, depth int) {
 	if decoded := readableBase64(text); decoded != "" {
 		learn.text(decoded, isMeant, depth+1)
 	}
+	if decoded, err := url.PathUnescape(text); err == nil && decoded != text {
+		learn.text(decoded, isMeant, depth+1)
+	}
 	if strings.ContainsAny(text, "\n\r") {
 		for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 			line = strings.TrimSpace(line)
@@ -127,10 +129,7 @@ func (learn learner) credentialsIn(line string, depth int) {
 		return
 	}
 	for _, match := range urlPassword.FindAllStringSubmatch(line, -1) {
-		learn.text(match[1], true, depth)
-		if password, err := url.PathUnescape(match[1]); err == nil {
-			learn.text(password, true, depth)
-		}
+		learn.text(match[1], true, min(depth, mostUnpackings-1))
 	}
 	for _, match := range assignment.FindAllStringSubmatch(line, -1) {
 		if isCredentialName(match[1]) {
@@ -141,11 +140,13 @@ func (learn learner) credentialsIn(line string, depth int) {
 
 // readableBase64 returns the text that all of a string is the base64 of, or else "".
 func readableBase64(text string) string {
-	if len(text)%4 != 0 {
+	digits := []byte(strings.TrimRight(text, "="))
+	if base64Digits.endOfDigits(digits, 0) < len(digits) {
 		return ""
 	}
-	decoded, err := base64.StdEncoding.AppendDecode(make([]byte, 0, 64), []byte(text))
-	if start, end := nextReadable(decoded, 0, len(decoded)); err != nil || start == end {
+	digits = base64Digits.digitsOf(digits[:0], digits)
+	decoded := base64Digits.decode(digits[:0], digits)
+	if start, end := nextReadable(decoded, 0, len(decoded)); start == end {
 		return ""
 	}
 	return string(decoded)

@@ -149,7 +149,7 @@ func TestThePartsOfASecretAreLearned(t *testing.T) {
 		`"postgres"`:                          {"postgres": tellingAlone},
 		`"Hunter2!\n"`:                        {"Hunter2!\n": telling, "Hunter2!": telling},
 		`"SHVudGVyMiE="`:                      {"SHVudGVyMiE=": telling, "Hunter2!": telling},
-		`"db://u:Hunter2%21@h"`:               {"db://u:Hunter2%21@h": telling, "Hunter2%21": telling, "Hunter2!": telling},
+		`"db://u:Hunter2%21@h"`:               {"db://u:Hunter2%21@h": telling, "db://u:Hunter2!@h": telling, "Hunter2%21": telling, "Hunter2!": telling},
 		`"{\"token\":\"Hunter2!\"}"`:          {`{"token":"Hunter2!"}`: telling, "Hunter2!": telling},
 		`"kind: Config\r\n  token: Hunter2!"`: {"kind: Config\r\n  token: Hunter2!": telling, "kind: Config": oftenPublic, "token: Hunter2!": oftenPublic, "Hunter2!": telling},
 	} {
