@@ -75,7 +75,7 @@ func (s shell) doesTheMainJob(wantVersion string) {
 	require.NoError(s, os.WriteFile(filepath.Join(s.dir, "main.go"), example, 0o600))
 	s.run("go", "build", "-mod=mod", "-o", "user", ".")
 	inRoot := shell{T: s.T, dir: root}
-	assert.Equal(s, "{5432 gen-db [secret]} 2 <nil>", inRoot.run(filepath.Join(s.dir, "user")))
+	assert.Equal(s, "{5432 gen-db [secret]} 2 3", inRoot.run(filepath.Join(s.dir, "user")))
 
 	pvwire := filepath.Join(s.run("go", "env", "GOBIN"), "pvwire")
 	assert.Equal(s, "pvwire version "+wantVersion, inRoot.run(pvwire, "--version"))

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,10 +59,48 @@ func TestTranscripts(t *testing.T) {
 	assert.GreaterOrEqual(t, commands, 4)
 }
 
-func TestTheREADMEsExampleIsTheOneThatRuns(t *testing.T) {
+var indentation = regexp.MustCompile(`(?m)^[ \t]+`)
+
+// Each Go block must be a piece of a real file, so it compiles, and the linter sees that it
+// handles its errors.
+func TestGoSnippetsAreRealCode(t *testing.T) {
+	all := pages(t)
+	var code strings.Builder
+	require.NoError(t, filepath.WalkDir(".", func(name string, _ fs.DirEntry, err error) error {
+		if filepath.Base(name) == "node_modules" {
+			return fs.SkipDir
+		}
+		if err == nil && filepath.Ext(name) == ".go" {
+			code.WriteString(indentation.ReplaceAllString(read(t, name), ""))
+		}
+		return err
+	}))
+	snippets := 0
+	for _, page := range all {
+		for _, block := range blocks(read(t, page), "go") {
+			snippets++
+			if !strings.Contains(code.String(), indentation.ReplaceAllString(block, "")) {
+				t.Errorf("%s has a snippet that is in no Go file:\n%s", page, block)
+			}
+		}
+	}
+	assert.GreaterOrEqual(t, snippets, 10)
+}
+
+func TestTheArchitecturePageNamesEveryPackage(t *testing.T) {
 	t.Chdir(wiretest.Root(t))
-	program := strings.ReplaceAll(read(t, "examples/outputs/main.go"), "\n\t", "\n")
-	assert.Contains(t, program, blocks(read(t, "README.md"), "go")[0])
+	page := read(t, "docs/architecture.md")
+	require.NoError(t, filepath.WalkDir(".", func(name string, _ fs.DirEntry, err error) error {
+		dir := filepath.ToSlash(filepath.Dir(name))
+		if base := filepath.Base(name); base == "node_modules" || base == "testdata" {
+			return fs.SkipDir
+		}
+		if filepath.Ext(name) == ".go" && dir != "interop" && !strings.Contains(page, "`"+strings.TrimPrefix(dir, "cmd/pvwire/internal/")+"`") {
+			t.Errorf("docs/architecture.md does not name %s", dir)
+			return fs.SkipDir
+		}
+		return err
+	}))
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
