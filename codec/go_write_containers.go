@@ -150,7 +150,7 @@ func (w *goWriter) structValue(v reflect.Value, p *plan) tree.Node {
 	for i := range p.fields {
 		f := &p.fields[i]
 		value, reachable := f.in(v)
-		if !reachable || w.stopped() || w.settings.Absent == settings.OmitZero && value.IsZero() {
+		if !reachable || w.stopped() || w.settings.Absent != settings.OmitUnset && f.isOmitted(value, w.settings.Absent) {
 			continue
 		}
 		before := len(w.list)
@@ -221,4 +221,18 @@ func (f *field) isUnset(v reflect.Value) bool {
 		return false
 	}
 	return f.omitZero && v.IsZero()
+}
+
+// isOmitted reports whether a way of writing leaves out a field that is not unset.
+func (f *field) isOmitted(v reflect.Value, way settings.Absence) bool {
+	if way != settings.OmitEmpty || !f.omitEmpty {
+		return way == settings.OmitZero && v.IsZero()
+	}
+	switch v.Kind() {
+	case reflect.Array, reflect.Map, reflect.Slice:
+		return v.Len() == 0
+	case reflect.Struct:
+		return false
+	}
+	return v.IsZero()
 }

@@ -176,7 +176,7 @@ func (o Output[T]) shown() any {
 	return nil
 }
 
-// String prints a known T as fmt does, or else [secret], [unknown], null or [absent].
+// String prints a known T as fmt does, or else [secret.Mask], [unknown], null or [absent].
 func (o Output[T]) String() string {
 	if o.IsAbsent() {
 		return "[absent]"
@@ -193,7 +193,7 @@ func (o Output[T]) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, o.Stri
 // LogValue gives slog [Output.String].
 func (o Output[T]) LogValue() slog.Value { return slog.StringValue(o.String()) }
 
-// MarshalJSON writes a known T, "[secret]", "[unknown]" or null.
+// MarshalJSON writes a known T, null, or the string [secret.Mask] or "[unknown]".
 func (o Output[T]) MarshalJSON() ([]byte, error) { return json.Marshal(o.shown()) }
 
 // outputParts is how reflection reaches into an *Output of any T.

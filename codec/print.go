@@ -18,8 +18,8 @@ import (
 
 const unknownMask = "[unknown]"
 
-// String returns the data on one line, like JSON, with [secret] and [unknown] in
-// place of those. It is for people: use package pvjson for text that reads back.
+// String returns the data on one line, like JSON, with [secret.Mask] for a secret and
+// [unknown] for an unknown. It is for people: use package pvjson for text that reads back.
 func (v Value) String() string { return string(printer{}.value(nil, v.node())) }
 
 // Format writes [Value.String] for every verb.
@@ -28,8 +28,8 @@ func (v Value) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, v.String()
 // LogValue gives slog [Value.String].
 func (v Value) LogValue() slog.Value { return slog.StringValue(v.String()) }
 
-// MarshalJSON writes the data as plain JSON, for people and logs. Secrets,
-// unknowns, NaN and infinities become the strings "[secret]", "[unknown]", "NaN"
+// MarshalJSON writes the data as plain JSON, for people and logs. A secret becomes the
+// string [secret.Mask]. Unknowns, NaN and infinities become the strings "[unknown]", "NaN"
 // and "±Inf", bytes become b"<base64>", and an asset, archive or reference is an
 // object under that word.
 func (v Value) MarshalJSON() ([]byte, error) { return printer{json: true}.value(nil, v.node()), nil }

@@ -16,6 +16,8 @@ type tag struct {
 	present, skip                bool
 	optional, required, omitZero bool
 	secret, quoted, extra        bool
+	// omitEmpty differs from optional only in plain JSON.
+	omitEmpty bool
 	// replaces is the provider option replaceOnChanges.
 	replaces bool
 }
@@ -63,8 +65,10 @@ func (t *tag) parseOptions(options string) error {
 	for option := range strings.SplitSeq(options, ",") {
 		switch option {
 		case "":
-		case "optional", "omitempty":
+		case "optional":
 			t.optional = true
+		case "omitempty":
+			t.optional, t.omitEmpty = true, true
 		case "omitzero":
 			t.optional, t.omitZero = true, true
 		case "required":

@@ -245,7 +245,7 @@ func (n Node) Ciphertext() string {
 }
 
 // IsMask reports whether the node is a [Sealed] one that no key opens, because the
-// file has "[secret]" in place of its ciphertext.
+// file has secret.Mask in place of its ciphertext.
 func (n Node) IsMask() bool { return n.node().IsMask() }
 
 // Problem says what is wrong with a [Malformed] node, without quoting it.

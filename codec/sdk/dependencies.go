@@ -17,9 +17,10 @@ const selfKey = "__self__"
 // the dependencies that the request lists beside them: its InputDependencies or
 // ArgDependencies. It serves for the replies to both as well.
 //
-// A property gets its list as a whole, unless it says as much already: by the output
-// values in it, or by being a reference to that resource. __self__ stays as it is. Decode
-// the result with Into; a field that would lose a dependency is then an error.
+// The listed dependencies go on the whole property. A property stays as it is if the output
+// values in it already have all of them, or if it is a reference to the one resource that is
+// listed. So does __self__. Decode the result with Into; a field that would lose a dependency
+// is then an error.
 func MergeDependencies[List interface{ GetUrns() []string }](bag codec.Value, lists map[string]List, opts ...codec.Option) (codec.Value, error) {
 	if err := checkBag(bag); err != nil {
 		return codec.Value{}, err

@@ -3,6 +3,7 @@ package sdk
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -33,6 +34,15 @@ const (
 	Update
 	UpdateReplace
 )
+
+// String returns the kind as the engine's events spell it, such as "update-replace".
+func (k ChangeKind) String() string {
+	names := [...]string{"add", "add-replace", "delete", "delete-replace", "update", "update-replace"}
+	if k < 0 || int(k) >= len(names) {
+		return strconv.Itoa(int(k))
+	}
+	return names[k]
+}
 
 // Diff does a provider's Diff or DiffConfig, on a request's OldInputs, News and
 // IgnoreChanges. T is the struct of the inputs. A change at or under a field that is

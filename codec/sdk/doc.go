@@ -6,7 +6,7 @@
 //	Handshake, Configure   [FromMessages], and codec.JSONStrings for the settings
 //	Check                  [Check]
 //	Diff                   [Diff]
-//	Create, Update         [DecodePlain] and [Marks.Encode], or [Apply] and [Encode]
+//	Create, Update         [DecodePlain] and [InputMarks.Encode], or [Apply] and [Encode]
 //	Construct, Call        [MergeDependencies] and [SplitDependencies]
 //	a cloud's API          [PlainJSON]
 //

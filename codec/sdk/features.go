@@ -1,7 +1,10 @@
 package sdk
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"strconv"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -62,11 +65,26 @@ func (f Features) OutputValuesIf(feature Feature) Features {
 	return f.Without(OutputValues)
 }
 
-// AllFeatures returns the set of a peer that accepts every kind of value, so that nothing is
-// downgraded. It is for results that stay in your own program, and for tests.
-func AllFeatures() Features {
-	return Features{}.With(Secrets, References, OutputValues, ByteStrings, Unknowns)
+// String lists the features: by name those that concern values, and the others by number.
+func (f Features) String() string {
+	var all []string
+	for feature := range Unknowns + 1 {
+		if f.Has(feature) {
+			all = append(all, cmp.Or(featureNames[feature], strconv.Itoa(int(feature))))
+		}
+	}
+	return fmt.Sprint(all)
 }
+
+var featureNames = map[Feature]string{
+	Secrets: "Secrets", References: "References", OutputValues: "OutputValues", ByteStrings: "ByteStrings",
+	InvokeOutputValues: "InvokeOutputValues", CallOutputValues: "CallOutputValues", RegisterOutputValues: "RegisterOutputValues",
+	CheckOutputValues: "CheckOutputValues", Unknowns: "Unknowns",
+}
+
+// AllFeatures returns the set of a peer that accepts everything, so that nothing is
+// downgraded. It is for results that stay in your own program, and for tests.
+func AllFeatures() Features { return Features{math.MaxUint64} }
 
 // FromDeploymentInfo reads the supportedFeatures of a GetDeploymentInfo response.
 func FromDeploymentInfo[Enum ~int32](supported []Enum) Features {

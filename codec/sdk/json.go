@@ -1,6 +1,8 @@
 package sdk
 
 import (
+	"bytes"
+	"encoding/json"
 	"math"
 
 	"github.com/pvwire/pvwire/codec"
@@ -10,14 +12,16 @@ import (
 )
 
 // PlainJSON returns the data of a value as JSON with no envelope, for a cloud's API. Use
-// it in place of json.Marshal, which writes the text [secret] for a secret. Structs
-// follow the rules of codec.ValueOf, so a pulumi tag wins over a json tag.
+// it in place of json.Marshal, which writes a mask for a secret. Go values follow the rules
+// of codec.ValueOf, so a pulumi tag wins over a json tag, and an integer that a double would
+// round needs the tag option string. As in encoding/json, omitempty leaves out an empty
+// field, and a json.RawMessage is JSON.
 //
 // A secret is an error unless codec.RevealSecrets is given, and an unknown unless
 // [DropUnknowns] is. A reference becomes its ID, or a component's URN, and dependencies
 // are left out. An asset, an archive, NaN, an infinity and text that is not UTF-8 are errors.
 func PlainJSON(x any, opts ...codec.Option) ([]byte, error) {
-	v, err := codec.ValueOf(x, opts...)
+	v, err := codec.ValueOf(x, append([]codec.Option{rawJSON, omitEmpty}, opts...)...)
 	if err == nil {
 		err = v.Err()
 	}
@@ -31,6 +35,19 @@ func PlainJSON(x any, opts ...codec.Option) ([]byte, error) {
 	}
 	return v.Reveal().MarshalJSON()
 }
+
+func omitEmpty(s *settings.Settings) { s.Absent = settings.OmitEmpty }
+
+var rawJSON = codec.Adapt(func(text json.RawMessage) (data any, err error) {
+	// The decoder's own error would quote the text.
+	if !json.Valid(text) {
+		return nil, &codec.Error{Err: codec.ErrMalformed, Detail: "the json.RawMessage is not JSON"}
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	err = decoder.Decode(&data)
+	return data, err
+}, nil)
 
 // plainPart leaves the marks on, so that the paths of errors stop at a secret's edge.
 func plainPart(c *visit.Cursor, n tree.Node, s *settings.Settings) (tree.Node, error) {

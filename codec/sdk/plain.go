@@ -10,21 +10,21 @@ import (
 
 // DecodePlain is codec.Decode for a struct of plain Go types, in a preview too. Secrets
 // are revealed, dependencies are dropped, and an unknown becomes the zero value. The
-// [Marks] remember where all of those were, so that the outputs get them back.
+// [InputMarks] remember where all of those were, so that the outputs get them back.
 //
 // A field that is an Output, a Value or a secret.Value keeps what it can hold.
-func DecodePlain[T any](inputs *structpb.Struct, opts ...codec.Option) (T, Marks, error) {
+func DecodePlain[T any](inputs *structpb.Struct, opts ...codec.Option) (T, InputMarks, error) {
 	var plain T
 	bag, err := decodeBag[T](inputs, opts)
 	if err != nil {
-		return plain, Marks{}, err
+		return plain, InputMarks{}, err
 	}
 	zeroed := map[*tree.Node]bool{}
 	err = bag.Into(&plain, with(opts, asPlain(func(part tree.Node) { zeroed[firstChild(part)] = true }))...)
 	if err != nil {
-		return plain, Marks{}, err
+		return plain, InputMarks{}, err
 	}
-	return plain, Marks{codec.Value(whollyUnknown(tree.Node(bag), zeroed))}, nil
+	return plain, InputMarks{codec.Value(whollyUnknown(tree.Node(bag), zeroed))}, nil
 }
 
 // asPlain lets every mark and unknown into plain Go types.
@@ -56,11 +56,11 @@ func whollyUnknown(n tree.Node, zeroed map[*tree.Node]bool) tree.Node {
 	return tree.WithData(n, tree.MapChildren(data, func(_ int, child tree.Node) tree.Node { return whollyUnknown(child, zeroed) }))
 }
 
-// Marks records where the inputs of [DecodePlain] had secrets, unknowns and dependencies.
-type Marks struct{ inputs codec.Value }
+// InputMarks records where the inputs of [DecodePlain] had secrets, unknowns and dependencies.
+type InputMarks struct{ inputs codec.Value }
 
 // HasUnknown reports whether any input was unknown, and so stands as a zero value.
-func (m Marks) HasUnknown() bool { return m.inputs.ContainsUnknown() }
+func (m InputMarks) HasUnknown() bool { return m.inputs.ContainsUnknown() }
 
 // Encode is [Encode] for outputs that were made from plain inputs. Each output gets the
 // marks of the input at its own path, and is unknown if that was. Where an output has
@@ -70,7 +70,7 @@ func (m Marks) HasUnknown() bool { return m.inputs.ContainsUnknown() }
 // Marks follow paths, not data. An output under another key that is made from a secret
 // needs the tag option secret. In a preview, leave out the outputs that cannot be known
 // yet: programs take a missing output for unknown.
-func (m Marks) Encode(outputs any, peer Features, opts ...codec.Option) (*structpb.Struct, error) {
+func (m InputMarks) Encode(outputs any, peer Features, opts ...codec.Option) (*structpb.Struct, error) {
 	if m.HasUnknown() {
 		opts = with(opts, ignoreRequired)
 	}

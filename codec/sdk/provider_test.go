@@ -1,6 +1,7 @@
 package sdk_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -224,6 +225,32 @@ func TestPlainJSON(t *testing.T) {
 		_, err = sdk.PlainJSON([]any{secret.New(map[string]any{"CANARY": x})}, codec.RevealSecrets())
 		wiretest.Fails(t, err, cause, "[0]")
 	}
+}
+
+func TestPlainJSONWritesAnAPIsStructAsEncodingJSONDoes(t *testing.T) {
+	type request struct {
+		Count  int             `json:"count,omitempty"`
+		Kept   string          `json:"kept"`
+		Labels []string        `json:"labels,omitempty"`
+		Name   string          `json:"name,omitempty"`
+		Policy json.RawMessage `json:"policy,omitempty"`
+		Zero   *int            `json:"zero,omitempty"`
+	}
+	for _, r := range []request{{Labels: []string{}}, {1, "k", []string{""}, "n", json.RawMessage(`{"a": [1.5, null]}`), new(0)}} {
+		want, err := json.Marshal(r)
+		require.NoError(t, err)
+		got, err := sdk.PlainJSON(r)
+		require.NoError(t, err)
+		assert.Equal(t, string(want), string(got))
+	}
+	_, err := sdk.PlainJSON(request{Policy: json.RawMessage(`{CANARY`)})
+	wiretest.Fails(t, err, codec.ErrMalformed, "policy")
+}
+
+func TestEnumsPrintTheirNames(t *testing.T) {
+	assert.Equal(t, "map[a:add b:update-replace c:7]", fmt.Sprint(map[string]sdk.ChangeKind{"a": sdk.Add, "b": sdk.UpdateReplace, "c": 7}))
+	assert.Equal(t, "[Secrets 5 Unknowns]", sdk.Features{}.With(sdk.Unknowns, 5, sdk.Secrets).String())
+	assert.True(t, sdk.AllFeatures().OutputValuesIf(sdk.InvokeOutputValues).Has(sdk.OutputValues))
 }
 
 func TestApply(t *testing.T) {

@@ -61,6 +61,8 @@ const (
 	OmitUnset Absence = iota
 	// OmitZero also leaves out every other zero value.
 	OmitZero
+	// OmitEmpty also leaves out what encoding/json does for the tag option omitempty.
+	OmitEmpty
 	// NullUnset writes a null for what OmitUnset leaves out.
 	NullUnset
 )
