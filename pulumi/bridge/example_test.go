@@ -7,45 +7,50 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/pulumi/bridge"
 )
 
 type userArgs struct {
-	Name     string `pulumi:"name"`
-	Password string `pulumi:"password"`
+	Name     codec.Output[string] `pulumi:"name,required"`
+	Password codec.Output[string] `pulumi:"password"`
 }
 
 type userState struct {
 	userArgs
-	Home string `pulumi:"home"`
+	Home codec.Output[string] `pulumi:"home"`
 }
 
 // create keeps the signature that the rest of a provider calls it by.
-func create(inputs resource.PropertyMap) (resource.PropertyMap, error) {
-	message, err := codec.Encode(inputs, bridge.Types())
+func create(inputs resource.PropertyMap) (outputs resource.PropertyMap, err error) {
+	bag, err := codec.ValueOf(inputs, bridge.Types())
 	if err != nil {
 		return nil, err
 	}
-	args, marks, err := sdk.DecodePlain[userArgs](message)
-	if err != nil {
+	var args userArgs
+	if err := bag.Into(&args); err != nil {
 		return nil, err
 	}
-	message, err = marks.Encode(userState{args, "/home/" + args.Name}, sdk.AllFeatures())
-	if err != nil {
+	// The home is secret or unknown if the name is.
+	home := codec.Apply(args.Name, func(name string) string { return "/home/" + name })
+	if bag, err = codec.ValueOf(userState{args, home}); err != nil {
 		return nil, err
 	}
-	return codec.Decode[resource.PropertyMap](message, bridge.Types())
+	err = bag.Into(&outputs, bridge.Types())
+	return outputs, err
 }
 
 func ExampleTypes() {
-	outputs, err := create(resource.PropertyMap{
-		"name":     resource.NewProperty("ann"),
-		"password": resource.MakeSecret(resource.NewProperty("hunter2")),
-	})
-	if err != nil {
-		log.Fatal(err)
+	name := resource.NewProperty("ann")
+	for _, name := range []resource.PropertyValue{name, resource.MakeSecret(name), resource.MakeComputed(name)} {
+		outputs, err := create(resource.PropertyMap{"name": name})
+		if err != nil {
+			log.Fatal(err)
+		}
+		home := outputs["home"]
+		fmt.Println(home.IsString(), home.IsSecret(), home.IsComputed())
 	}
-	fmt.Println(outputs["home"].StringValue(), outputs["password"].IsSecret())
-	// Output: /home/ann true
+	// Output:
+	// true false false
+	// false true false
+	// false false true
 }

@@ -71,7 +71,8 @@ func TestEachKindOfRequest(t *testing.T) {
 	} {
 		d := c.Deployment()
 		wiretest.Encodes(t, `{"p:plain":"1","p:hidden":S("2")S}`, d.Config)
-		assert.Equal(t, monitor.Deployment{Organization: "o", Project: "project", Stack: "stack", Preview: true, Config: d.Config, Features: monitortest.Features()}, d)
+		assert.Equal(t, monitor.Deployment{Organization: "o", Project: "project", Stack: "stack", Preview: true, Config: d.Config, Features: d.Features}, d)
+		assert.True(t, d.Features.Has(sdk.RegisterOutputValues))
 	}
 
 	for name, text := range map[string]string{"PULUMI_CONFIG": `{"a":CANARY}`, "PULUMI_DRY_RUN": "maybe", "PULUMI_MONITOR": ""} {

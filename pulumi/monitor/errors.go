@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/pvwire/pvwire/codec"
@@ -30,6 +31,9 @@ func failed(ctx context.Context, doing string, err error) error {
 		return fmt.Errorf("%s: %w", doing, ctx.Err())
 	}
 	all := []error{err}
+	if s, isStatus := err.(interface{ GRPCStatus() *status.Status }); isStatus && s.GRPCStatus().Code() == codes.Unknown {
+		all[0] = peerError{s.GRPCStatus()}
+	}
 	for _, detail := range status.Convert(err).Details() {
 		if properties, ok := detail.(*pulumirpc.InputPropertiesError); ok {
 			for _, e := range properties.GetErrors() {
@@ -39,6 +43,14 @@ func failed(ctx context.Context, doing string, err error) error {
 	}
 	return fmt.Errorf("%s: %w", doing, errors.Join(all...))
 }
+
+// peerError is an error that the peer returned with no code. It prints without gRPC's
+// prefix, which would repeat at each hop of a nested component.
+type peerError struct{ status *status.Status }
+
+func (e peerError) Error() string { return e.status.Message() }
+
+func (e peerError) Unwrap() error { return e.status.Err() }
 
 // refusals returns nil if there are no failures.
 func refusals(failures []*pulumirpc.CheckFailure) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc/status"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/sdk"
@@ -146,6 +147,9 @@ func TestNoOptionIsDropped(t *testing.T) {
 	} {
 		require.ErrorIs(t, s.refusal(monitor.Custom, nil, o), monitor.ErrOption, "%+v", o)
 	}
+	for _, kind := range []monitor.Kind{monitor.Component, monitor.Remote} {
+		require.ErrorIs(t, s.refusal(kind, nil, monitor.Options{Import: "i"}), monitor.ErrOption, kind)
+	}
 	require.ErrorIs(t, s.RegisterStackTransform(t.Context(), nil), monitor.ErrOption)
 	require.ErrorIs(t, s.Invoke(t.Context(), "a:b:f", nil, nil, monitor.Options{Protect: new(true)}), monitor.ErrOption)
 	require.ErrorIs(t, s.Call(t.Context(), "a:b:f", resourceref.Ref{}, nil, nil, monitor.Options{DependsOn: urns{"u"}}), monitor.ErrOption)
@@ -272,16 +276,25 @@ func TestConcurrentRegistrations(t *testing.T) {
 
 func TestIDAndURNAreOutputs(t *testing.T) {
 	s := start(t, monitortest.Mocks{})
-	for kind, id := range map[monitor.Kind]string{monitor.Custom: "0-id", monitor.Remote: "own"} {
-		var inputs bag
-		if kind == monitor.Remote {
-			inputs = bag{"id": "own"}
-		}
-		r, _ := s.register(kind, thing, fmt.Sprint(kind), inputs, monitor.Options{})
-		var outputs map[string]codec.Output[string]
-		require.NoError(t, r.Into(&outputs))
-		assert.Equal(t, id+" "+string(r.URN), outputs["id"].String()+" "+outputs["urn"].String())
+	// Only a component has no ID that would win over an output of that name.
+	for kind, id := range map[monitor.Kind]string{monitor.Custom: "Custom-id", monitor.Remote: "own"} {
+		r, _ := s.register(kind, thing, kind.String(), bag{"id": "own", "urn": "own"}, monitor.Options{})
+		var outputs map[string]string
+		require.ErrorIs(t, r.Into(&outputs), codec.ErrDependencies)
+		require.NoError(t, r.Into(&outputs, codec.DropDependencies()))
+		assert.Equal(t, id+" "+string(r.URN), outputs["id"]+" "+outputs["urn"])
 	}
+}
+
+func TestAPeersErrorComesWithoutGRPCsPrefix(t *testing.T) {
+	s := start(t, monitortest.Mocks{NewResource: func(context.Context, monitortest.Resource) (string, any, error) {
+		return "", nil, errors.New("quota exceeded")
+	}})
+	err := s.refusal(monitor.Custom, nil, monitor.Options{})
+	require.ErrorContains(t, err, "quota exceeded")
+	assert.NotContains(t, err.Error(), "rpc error")
+	_, isStatus := status.FromError(err)
+	assert.True(t, isStatus)
 }
 
 func TestATransformSeesInheritedOptions(t *testing.T) {

@@ -28,6 +28,14 @@ const (
 	Remote
 )
 
+// String returns the constant's name.
+func (k Kind) String() string {
+	if k > Remote {
+		return fmt.Sprintf("Kind(%d)", uint8(k))
+	}
+	return [...]string{"Custom", "Component", "Remote"}[k]
+}
+
 // RunStack registers the stack's root resource, runs the program, and exports what it
 // returns: a struct, a map, a Value or nil. The stack is the parent of each resource that
 // names no other.
@@ -53,6 +61,9 @@ func (c *Client) RegisterResource(ctx context.Context, kind Kind, typ resourcere
 	doing := fmt.Sprintf("registering the %s %q", typ, name)
 	if _, isProvider := typ.ProviderPackage(); isProvider && o.Provider != (resourceref.Ref{}) {
 		return Resource{}, fmt.Errorf("%s: %w: Provider does not apply to a provider", doing, ErrOption)
+	}
+	if kind != Custom && o.Import != "" {
+		return Resource{}, fmt.Errorf("%s: %w: Import does not apply to a component", doing, ErrOption)
 	}
 	o = c.resources.inherit(o, typ.Package())
 	request, bag, err := c.registration(kind, typ, name, inputs, o)

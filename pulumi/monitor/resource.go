@@ -1,6 +1,8 @@
 package monitor
 
 import (
+	"slices"
+
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/resourceref"
@@ -22,20 +24,21 @@ func (r Resource) MarshalProperty() (any, error) { return r.Ref, nil }
 // output that the engine did not return is unknown in a preview; in an update it is the
 // input of that name, or else null.
 //
-// As in Pulumi's SDKs, the outputs include urn, and for a custom resource id.
-func (r Resource) Into(outputs any) error {
-	all := map[string]any{"urn": r.URN}
-	if !r.IsComponent() {
-		all["id"] = r.IDOutput()
-	}
+// As in Pulumi's SDKs, the outputs include urn, and for a custom resource id. These win over
+// an output of the same name. The options add to the client's.
+func (r Resource) Into(outputs any, opts ...codec.Option) error {
+	all := map[string]any{}
 	for name, output := range r.answer.Outputs.Entries() {
 		all[name] = output
+	}
+	if all["urn"] = r.URN; !r.IsComponent() {
+		all["id"] = r.IDOutput()
 	}
 	var err error
 	if r.answer.Outputs, err = codec.ValueOf(all, r.opts...); err != nil {
 		return err
 	}
-	return r.answer.Into(outputs, r.opts...)
+	return r.answer.Into(outputs, slices.Concat(r.opts, opts)...)
 }
 
 // IDOutput returns the ID with a dependency on this resource. It is unknown until the

@@ -4,8 +4,8 @@
 //
 // Unlike the mocks in Pulumi's SDKs, it behaves as the engine does on a stack's first preview
 // or update: it makes the engine's URNs, keeps what a preview cannot know unknown, carries
-// secrecy from inputs to outputs, honours additionalSecretOutputs and runs transforms. It keeps
-// no state between runs, and says that it lacks hooks and invoke transforms.
+// secrecy from inputs to outputs, honours additionalSecretOutputs and runs transforms. It says
+// that it lacks hooks and invoke transforms.
 package monitortest
 
 import (
@@ -35,7 +35,8 @@ type Mocks struct {
 	// Config and ConfigSecretKeys are as the engine sends them, with keys such as "project:size".
 	Config           map[string]string
 	ConfigSecretKeys []string
-	// Features is what the monitor says that it accepts. If it is nil, that is [Features].
+	// Features is what the monitor says that it accepts; nil stands for sdk.AllFeatures. Take
+	// some out to mock an older engine. It never has hooks, invoke transforms or state migrations.
 	Features *sdk.Features
 
 	// NewResource stands for a provider that creates or reads a resource, or that constructs
@@ -64,7 +65,8 @@ type Mocks struct {
 type Resource struct {
 	// Ref has the URN, with the name and type, and the ID.
 	resourceref.Ref
-	// Kind is monitor.Component for what a provider registers to construct a remote component.
+	// Kind is the kind that it was registered as. With Mocks.Construct, a remote component is
+	// recorded when its provider registers it, and so as a monitor.Component.
 	Kind monitor.Kind
 	// External says that the resource is read, not managed.
 	External bool
@@ -104,10 +106,9 @@ type Monitor struct {
 func Start(t testing.TB, mocks Mocks) *Monitor {
 	t.Helper()
 	mocks.Organization, mocks.Project, mocks.Stack = cmp.Or(mocks.Organization, "organization"), cmp.Or(mocks.Project, "project"), cmp.Or(mocks.Stack, "stack")
-	if mocks.Features == nil {
-		mocks.Features = new(Features())
-	}
-	m := &Monitor{t: t, mocks: mocks, byURN: map[resourceref.URN]int{}, transforms: map[resourceref.URN][]*pulumirpc.Callback{}}
+	mocks.Features = new(supported(mocks.Features))
+	m := &Monitor{t: t, mocks: mocks}
+	m.reset()
 	running, err := loopback.Serve(func(s *grpc.Server, address string) {
 		m.address = address
 		pulumirpc.RegisterResourceMonitorServer(s, server{Monitor: m})
@@ -117,6 +118,12 @@ func Start(t testing.TB, mocks Mocks) *Monitor {
 	}
 	t.Cleanup(running.Stop)
 	return m
+}
+
+func (m *Monitor) reset() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.resources, m.byURN, m.transforms = nil, map[resourceref.URN]int{}, map[resourceref.URN][]*pulumirpc.Callback{}
 }
 
 // RunRequest returns the request with which the engine would start a program. Its
@@ -129,8 +136,9 @@ func (m *Monitor) RunRequest() *pulumirpc.RunRequest {
 }
 
 // Run runs a program as this monitor's stack, as monitor.Client.RunStack does. The options
-// are the client's.
+// are the client's. Each run is the stack's first, so it forgets what was recorded before.
 func (m *Monitor) Run(program func(ctx context.Context, c *monitor.Client) (outputs any, err error), opts ...codec.Option) error {
+	m.reset()
 	c, err := monitor.Connect(m.t.Context(), m.RunRequest(), opts...)
 	if err != nil {
 		return err

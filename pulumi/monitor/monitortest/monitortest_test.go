@@ -11,6 +11,7 @@ import (
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/pvjson"
+	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/internal/test/wiretest"
 	"github.com/pvwire/pvwire/pulumi/monitor"
 	"github.com/pvwire/pvwire/pulumi/monitor/monitortest"
@@ -29,15 +30,17 @@ type siteState struct {
 // construct is a provider's Construct, for a component with one child.
 func construct(ctx context.Context, request *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
 	return monitor.Construct(ctx, request, func(ctx context.Context, c *monitor.Client, self monitor.Resource, args siteArgs) (state siteState, err error) {
-		network, err := c.StackReference(ctx, "network", "acme/network/prod", monitor.Options{})
+		reference, err := c.StackReference(ctx, self.URN.Name()+"-network", "acme/network/prod", monitor.Options{})
 		if err != nil {
 			return state, err
 		}
-		subnet, err := network.Require("subnet")
-		if err != nil {
+		var network struct {
+			Subnet codec.Output[string] `pulumi:"subnet,required"` // without required, a missing output is null
+		}
+		if err := reference.Into(&network); err != nil {
 			return state, err
 		}
-		inputs := map[string]any{"subnet": subnet, "password": args.Password}
+		inputs := map[string]any{"subnet": network.Subnet, "password": args.Password}
 		server, err := c.RegisterResource(ctx, monitor.Custom, "cloud:index:Server", self.URN.Name(), inputs, monitor.Options{})
 		if err != nil {
 			return state, err
@@ -63,7 +66,18 @@ func TestAComponentWithAMockedStackReference(t *testing.T) {
 	require.NoError(t, err)
 	server := mock.Resource("urn:pulumi:stack::project::my:index:Site$cloud:index:Server::blog")
 	assert.Equal(t, `{"password": [secret], "subnet": "subnet-1"}`, server.Inputs.String())
-	assert.Equal(t, []resourceref.URN{mock.Resource("network").URN}, server.PropertyDependencies["subnet"])
+	assert.Equal(t, []resourceref.URN{mock.Resource("blog-network").URN}, server.PropertyDependencies["subnet"])
+}
+
+func TestEachRunIsTheStacksFirst(t *testing.T) {
+	mock := monitortest.Start(t, monitortest.Mocks{Features: new(sdk.AllFeatures())})
+	for range 2 {
+		require.NoError(t, mock.Run(func(ctx context.Context, c *monitor.Client) (any, error) {
+			_, err := c.RegisterResource(ctx, monitor.Custom, "a:b:Thing", "one", nil, monitor.Options{DeletedWith: c.Root()})
+			return nil, err
+		}))
+		assert.Len(t, mock.Resources(), 2)
+	}
 }
 
 func TestAComponentsBadInputsComeBackWithPaths(t *testing.T) {

@@ -19,19 +19,20 @@ type server struct {
 	*Monitor
 }
 
-// Features returns what the monitor accepts by default: all that the engine does, except for
-// hooks, invoke transforms and state migrations. Take some out to mock an older engine.
-func Features() sdk.Features {
+// supported returns those of the chosen features that the mock has.
+func supported(chosen *sdk.Features) sdk.Features {
 	features := sdk.Features{}.With(sdk.Unknowns)
-	for feature := range pulumirpc.ResourceMonitorFeature(sdk.RegisterOutputValues + 1) {
-		switch feature {
+	for feature := range sdk.RegisterOutputValues + 1 {
+		switch pulumirpc.ResourceMonitorFeature(feature) {
 		case pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_INVOKE_TRANSFORMS,
 			pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_RESOURCE_HOOKS,
 			pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_ERROR_HOOKS,
 			pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_SENDS_OPTIONS_TO_HOOKS,
 			pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_STATE_MIGRATIONS:
 		default:
-			features = features.With(sdk.Feature(feature))
+			if chosen == nil || chosen.Has(feature) {
+				features = features.With(feature)
+			}
 		}
 	}
 	return features
