@@ -18,14 +18,15 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected output in the transcripts")
 
-func TestMain(m *testing.M) { testscript.Main(withoutPassphrase{m}, map[string]func(){"pvwire": main}) }
+func TestMain(m *testing.M) { testscript.Main(withoutKeys{m}, map[string]func(){"pvwire": main}) }
 
-// withoutPassphrase keeps the developer's own passphrase out of the tests.
-type withoutPassphrase struct{ *testing.M }
+// withoutKeys keeps the developer's own keys out of the tests.
+type withoutKeys struct{ *testing.M }
 
-func (m withoutPassphrase) Run() int {
+func (m withoutKeys) Run() int {
 	os.Unsetenv("PULUMI_CONFIG_PASSPHRASE")
 	os.Unsetenv("PULUMI_CONFIG_PASSPHRASE_FILE")
+	os.Unsetenv("PVWIRE_KEY_COMMAND")
 	return m.M.Run()
 }
 

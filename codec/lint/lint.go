@@ -36,7 +36,12 @@ const (
 	EmptyAsset Rule = "empty-asset"
 	// TypedUnknown: SDKs other than Go's read a typed sentinel as a known string.
 	TypedUnknown Rule = "typed-unknown"
-	// TooDeep: over the 33 levels at which Java and .NET stop by default.
+	// UnreadableOutput: a stack's output makes an SDK fail or panic, or silently arrives as
+	// nil, and no other rule names the cause.
+	UnreadableOutput Rule = "unreadable-output"
+	// OutputAsText: a string holds what an SDK prints for an Output, in place of its value.
+	OutputAsText Rule = "output-as-text"
+	// TooDeep: over the 33 levels at which older Java SDKs stop.
 	TooDeep Rule = "too-deep"
 	// TooLarge: over the 4 MiB at which gRPC stops by default.
 	TooLarge Rule = "too-large"

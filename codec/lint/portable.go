@@ -9,15 +9,6 @@ import (
 	"github.com/pvwire/pvwire/codec/stackref"
 )
 
-// UnreadableOutput is the rule for an output of a stack that makes an SDK fail or panic, or
-// that silently arrives as nil, where no other rule names the cause.
-const UnreadableOutput Rule = "unreadable-output"
-
-func init() {
-	dataRules[inspect.Unknown] = append(dataRules[inspect.Unknown], unportable)
-	dataRules[inspect.Map] = append(dataRules[inspect.Map], secretOutputs)
-}
-
 // unportable reports what package stackref says that some SDK cannot read.
 func unportable(c *checker, data inspect.Node) {
 	const wholeReference = "; in a stack's outputs, it fails the whole stack reference"

@@ -8,10 +8,6 @@ import (
 	"github.com/pvwire/pvwire/codec/inspect"
 )
 
-// OutputAsText is the rule for a string that holds what an SDK prints for an Output, in
-// place of the Output's value.
-const OutputAsText Rule = "output-as-text"
-
 // printedOutputs has, for each language, the texts that stand for an Output. Each stops
 // short of any character that JSON may escape.
 var printedOutputs = []struct {

@@ -38,7 +38,7 @@ func TestAnOutputThatWasTurnedIntoText(t *testing.T) {
 }
 
 func TestANestedSecretSaysHowManyLayersItHas(t *testing.T) {
-	for bag, layers := range map[string]string{`S(S(1)S)S`: "another secret;", `S([S(1)S,{"a":S([S(1)S])S}])S`: "3 layers"} {
+	for bag, layers := range map[string]string{`S(S(1)S)S`: "2 layers", `S([S(1)S,{"a":S([S(1)S])S}])S`: "3 layers"} {
 		findings := lint.Check(wiretest.Value(t, bag))
 		require.Len(t, findings, 1)
 		assert.Contains(t, findings[0].Message, layers)

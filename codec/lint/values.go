@@ -14,8 +14,8 @@ import (
 var dataRules = [inspect.Malformed + 1][]func(*checker, inspect.Node){
 	inspect.Number:    {unsafeInteger},
 	inspect.String:    {embeddedEnvelope, outputAsText},
-	inspect.Map:       {outputAsKey},
-	inspect.Unknown:   {typedUnknown},
+	inspect.Map:       {outputAsKey, secretOutputs},
+	inspect.Unknown:   {typedUnknown, unportable},
 	inspect.Bytes:     {unportable},
 	inspect.Asset:     {unportable},
 	inspect.Archive:   {unportable},
@@ -34,20 +34,13 @@ func nestedSecret(c *checker, n inspect.Node) {
 		case !holdsSecretEnvelope(wrapper.Inner()):
 		case wrapper.AddsSecrecy():
 			c.report(NestedSecret, severity,
-				nestingInWords(secretLayers(wrapper))+"; Node's SDK takes off only one layer, so a Node program receives a raw envelope in place of the value",
+				fmt.Sprintf("a secret holds another secret, %d layers in all; Node's SDK takes off only one layer, so a Node program receives a raw envelope in place of the value", secretLayers(wrapper)),
 				"in the producer, mark the value secret only once: where an apply on a secret returns secrets, return pulumi.all(...) of them")
 		default:
 			c.report(NestedSecret, severity, "an output that is not secret holds a secret, so a Node program receives the raw envelope as data",
 				`set "secret" on the output itself and take the inner marks off, as sdk.Portable does`)
 		}
 	}
-}
-
-func nestingInWords(layers int) string {
-	if layers == 2 {
-		return "a secret holds another secret"
-	}
-	return fmt.Sprintf("a secret holds another secret, %d layers in all", layers)
 }
 
 // secretLayers returns the most secrets that lie one inside another in a node.

@@ -32,9 +32,11 @@ func ExampleReadOutputs() {
 		Subnets  []string             `pulumi:"subnets"`
 		Password secret.Value[string] `pulumi:"dbPassword"`
 	}
-	err = outputs.Into(&network)
-	fmt.Println(network, network.Password.Reveal(), err)
-	// Output: {[10.0.1.0/24 10.0.2.0/24] [secret]} fake-hunter2 <nil>
+	if err := outputs.Into(&network); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(network, network.Password.Reveal())
+	// Output: {[10.0.1.0/24 10.0.2.0/24] [secret]} fake-hunter2
 }
 
 func ExampleReader_Resources() {

@@ -125,22 +125,6 @@ func (n Node) Member() asset.Member {
 	return n.Archive()
 }
 
-// LacksSource reports whether an Asset or Archive, or a member of it, is empty
-// text, only a hash, or an empty path or URI. Node takes each for invalid.
-func (n Node) LacksSource() bool {
-	if n.TextField("path") != "" || n.TextField("uri") != "" {
-		return false
-	}
-	if n.Tag() == Asset {
-		return n.TextField("text") == ""
-	}
-	members, _ := n.Field("assets")
-	if len(members.Entries()) == 0 {
-		return n.Archive().Source() != asset.Inline
-	}
-	return slices.ContainsFunc(members.Entries(), func(e Entry) bool { return e.Value.LacksSource() })
-}
-
 // NewMember returns the envelope of an asset or archive. Empty text is written
 // out, because Python refuses an asset with no source.
 func NewMember(m asset.Member) Node { return memberCache{}.node(m, 0) }

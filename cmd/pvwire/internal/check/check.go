@@ -17,7 +17,7 @@ var errTooManyFindings = errors.New("there are more findings than the limit of 1
 // fileRule sees a file and the findings about its values, and may add to or change those.
 type fileRule func(*secrets.File, []lint.Finding) ([]lint.Finding, error)
 
-var fileRules = loadingRules
+var fileRules = []fileRule{noSecretsProvider}
 
 // File returns the findings in a file, or an error if there are more than most.
 func File(file *secrets.File, most int) (findings []lint.Finding, err error) {

@@ -6,9 +6,7 @@ import (
 	"github.com/pvwire/pvwire/codec/lint"
 )
 
-// loadingRules find what would keep Pulumi from loading a file.
-var loadingRules = []fileRule{noSecretsProvider}
-
+// noSecretsProvider finds ciphertext that Pulumi cannot load, because the file does not say how it was made.
 func noSecretsProvider(file *secrets.File, findings []lint.Finding) ([]lint.Finding, error) {
 	for i, sealed := range findings {
 		if !sealed.NeedsKey || !file.Form.Is(form.NamesItsProvider) {

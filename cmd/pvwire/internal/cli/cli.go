@@ -1,5 +1,5 @@
 // Package cli parses the command line, and joins the other packages into commands. Each
-// command is one file, and one entry in a list of commands.
+// command is one file, and one entry in commands.
 package cli
 
 import (
@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -18,8 +17,10 @@ import (
 
 type newCommand func(*session) *cobra.Command
 
-// commands has a list for each job that the command serves.
-var commands = slices.Concat(readingCommands, secretCommands, stackCommands)
+var commands = []newCommand{
+	checkCommand, convertCommand, diffCommand, findCommand, getCommand, hashCommand,
+	lsCommand, redactCommand, showCommand, stackrefCommand, traceCommand, typesCommand,
+}
 
 // extraFormat is the annotation of a command that has one more value for --output.
 const extraFormat = "format"
@@ -110,7 +111,9 @@ and 2 if the job could not be done.`,
 	flags := root.PersistentFlags()
 	flags.BoolVar(&s.options.ShowSecrets, "show-secrets", false, "print secrets in the clear")
 	flags.StringVarP(&s.options.Format, "output", "o", "text", "text, or json for scripts")
-	addKeyFlags(root, s)
+	flags.StringVar(&s.finder.Keys.SecretsFrom, "secrets-from", "", "take the salt and more secrets from this export or Pulumi.<stack>.yaml, as a plan needs")
+	flags.StringVar(&s.finder.Keys.KeyCommand, "key-command", "",
+		"a shell command that reads a KMS's wrapped data key, and prints the key in base64 (or set PVWIRE_KEY_COMMAND)")
 	flags.BoolVar(&s.options.Full, "full", false, "do not cut long text")
 	completeWith(root, "output", "text", "json")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

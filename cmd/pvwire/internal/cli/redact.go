@@ -11,8 +11,6 @@ import (
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 )
 
-var secretCommands = []newCommand{findCommand, redactCommand}
-
 func redactCommand(s *session) *cobra.Command {
 	var all bool
 	c := command(&cobra.Command{

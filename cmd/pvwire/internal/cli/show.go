@@ -13,8 +13,6 @@ import (
 	"github.com/pvwire/pvwire/codec/inspect"
 )
 
-var readingCommands = []newCommand{checkCommand, convertCommand, diffCommand, getCommand, hashCommand, lsCommand, showCommand, traceCommand}
-
 func showCommand(s *session) *cobra.Command {
 	var resource string
 	var all bool

@@ -11,8 +11,6 @@ import (
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
 )
 
-var stackCommands = []newCommand{stackrefCommand, typesCommand}
-
 func stackrefCommand(s *session) *cobra.Command {
 	var view folderView
 	c := command(&cobra.Command{

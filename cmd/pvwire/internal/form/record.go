@@ -120,7 +120,7 @@ type Field struct {
 // PrintedPath returns the path by which messages name a place in the record's Value.
 func (r *Record) PrintedPath(inValue codec.Path) codec.Path {
 	if r.within.Len() > 0 && r.within.Covers(inValue) {
-		inValue = PathOf(inValue.Steps()[r.within.Len():])
+		inValue = codec.PathOf(inValue.Steps()[r.within.Len():]...)
 	}
 	return r.base.Join(inValue)
 }
@@ -178,21 +178,6 @@ func (r *Record) optionsAt(keys ...string) { r.options, r.hasOptions = keys, tru
 func isDefaultProvider(urn resourceref.URN) bool {
 	_, isProvider := urn.Type().ProviderPackage()
 	return isProvider && (urn.Name() == "default" || strings.HasPrefix(urn.Name(), "default_"))
-}
-
-// PathOf returns the path of those steps.
-func PathOf(steps []codec.Step) (path codec.Path) {
-	for _, step := range steps {
-		switch step.Kind {
-		case codec.StepKey:
-			path = path.Key(step.Key)
-		case codec.StepIndex:
-			path = path.Index(step.Index)
-		default:
-			path = path.Wildcard()
-		}
-	}
-	return path
 }
 
 // At says where in a file an error is.

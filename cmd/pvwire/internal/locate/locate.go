@@ -83,7 +83,7 @@ func (t Target) follow(path codec.Path) (codec.Value, error) {
 	if err != nil {
 		return opened, form.At(edge, err)
 	}
-	part, err = opened.Get(form.PathOf(path.Steps()[edge.Len():]))
+	part, err = opened.Get(codec.PathOf(path.Steps()[edge.Len():]...))
 	return part, form.At(edge, err)
 }
 
@@ -92,7 +92,7 @@ func (t Target) withKeysThatExist(err error) error {
 	if len(steps) == 0 {
 		return err
 	}
-	parent, _ := t.Whole.Get(form.PathOf(steps[:len(steps)-1])) // The error was past it.
+	parent, _ := t.Whole.Get(codec.PathOf(steps[:len(steps)-1]...)) // The error was past it.
 	if _, exists := parent.Field(steps[len(steps)-1].Key); exists || parent.Kind() != codec.KindMap {
 		return err
 	}

@@ -100,5 +100,5 @@ func (r *redactor) path(text string) string {
 			steps[i].Key = r.standIns.text(steps[i].Key)
 		}
 	}
-	return form.PathOf(steps).String()
+	return codec.PathOf(steps...).String()
 }

@@ -120,14 +120,14 @@ func (r Reference) lint() (findings []lint.Finding, elidedNames map[string]bool)
 		if one.Rule != lint.ElidedSecret || r.producer.exported == nil {
 			return false
 		}
-		current, err := r.producer.exported.Get(form.PathOf(one.Path.Steps()[1:]))
+		current, err := r.producer.exported.Get(codec.PathOf(one.Path.Steps()[1:]...))
 		return err == nil && stackref.LooksElided(current.WithSecret())
 	})
 	elidedNames = map[string]bool{}
 	isMended := r.producer.mended()
 	for i, one := range findings {
 		if steps := one.Path.Steps(); len(steps) > 1 && steps[0].Key == "outputs" {
-			findings[i].Path = form.PathOf(steps[1:])
+			findings[i].Path = codec.PathOf(steps[1:]...)
 			if one.Severity == lint.Error && one.Rule != lint.ElidedSecret && isMended(steps[1].Key) {
 				findings[i].Fix = mendedCure
 			}

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/secret"
@@ -147,7 +146,7 @@ func (k *Known) Path(path codec.Path) codec.Path {
 	if !changed {
 		return path
 	}
-	return form.PathOf(steps)
+	return codec.PathOf(steps...)
 }
 
 // Value masks all that is secret in a value, and not in an envelope that says so. If there
