@@ -163,7 +163,8 @@ func stateOf(resources ...string) []byte {
 }
 
 func resourceOf(name, inputs, outputs string) string {
-	return `{"urn":"urn:pulumi:s::p::` + name + `","inputs":` + inputs + `,"outputs":` + outputs + `}`
+	typ, _, _ := strings.Cut(name, "::")
+	return `{"urn":"urn:pulumi:s::p::` + name + `","type":"` + typ + `","inputs":` + inputs + `,"outputs":` + outputs + `}`
 }
 
 func shown(value string) string { return `{@secret,"plaintext":` + strconv.Quote(value) + `}` }
@@ -195,6 +196,11 @@ func TestCheckTellsLeaksFromHealthyValues(t *testing.T) {
 		"a sealed input": {
 			stateOf(resourceOf("a:b:C::r", `{"db":{"pin":{@secret,"ciphertext":"[secret]"}}}`, `{"db":{"pin":4711}}`)), []string{"plain-output outputs.db.pin"},
 		},
+		"a copy outside the properties": {
+			stateOf(`{"urn":"urn:pulumi:s::p::a:b:C::user-CANARY-pass","inputs":{"pw":` + shown(`"CANARY-pass"`) + `},"initErrors":["bad CANARY-pass"]}`),
+			[]string{"secret-copy urn", "secret-copy initErrors[0]"},
+		},
+		"a copy as a number": {stateOf(resourceOf("a:b:C::r", `{"a":`+shown(`"471147114711"`)+`}`, `{"b":471147114711}`)), []string{"secret-copy outputs.b"}},
 		"a provider's reply": {
 			call("Create", `"request":{"properties":{"pw":S("CANARY-pass")S}},"response":{"properties":{"pw":"CANARY-pass","url":"a:CANARY-pass"}}`),
 			[]string{"secret-copy [0].response.properties.url"},
@@ -233,6 +239,24 @@ func TestSecretsThatComeByADetourAreHidden(t *testing.T) {
 			call("ResourceProvider/Create", `"request":{`+urn+`},"response":{"properties":{"list":["CANARY2","x"],"made":"CANARY3"}}`),
 		"a secret in base64 without padding": `{"a":S("Q0FOQVJZLTEyMzQ")S,"b":"CANARY-1234"}`,
 		"a secret that is escaped":           `{"a":S("CANARY%26pw")S,"b":"CANARY&pw"}`,
+		"a short secret in a list that was reordered": call("ResourceProvider/Create",
+			`"request":{`+urn+`,"properties":{"env":[{"v":"x"},{"v":S("CANARY")S}],"pins":[1,S(4711)S]}},"response":{"properties":{"env":[{"v":"CANARY"},{"v":"x"}],"pins":[4711,1]}}`),
+		"a key in a failure":         call("ResourceProvider/Check", `"request":{`+urn+`,"news":{"map":{"CANARY1":1}}},"response":{"failures":[{"property":"map.CANARY1"}]}`) + registration,
+		"a key in a provider's diff": call("ResourceProvider/DiffConfig", `"request":{"news":{"h":S({"CANARY":1})S}},"response":{"detailedDiff":{"h.CANARY":{}}}`),
+		"a key in a step": `{"sequence":1,"timestamp":1,"resourcePreEvent":{"metadata":{` + urn +
+			`,"new":{"inputs":{"map":{@secret,"ciphertext":"[secret]"}}},"detailedDiff":{"map.CANARY":{}}}}}`,
+		"a key in a preview": `{"steps":[{"op":"update",` + urn + `,"newState":{"inputs":{"map":"[secret]"}},"detailedDiff":{"map.CANARY":{}}}]}`,
+		"a provider's secret output": call("ResourceProvider/Configure", `"request":{"args":{"pin":"CANARY"}}`) +
+			call("ResourceMonitor/RegisterResource", `"request":{"type":"pulumi:providers:a","name":"n","object":{"pin":"CANARY"},"additionalSecretOutputs":["pin"]}`),
+		"one setting":         `{"value":"CANARY","secret":true}`,
+		"a stack's history":   `[{"kind":"update","config":{"p:a":{"value":"CANARY1","secret":true},"aws:secretKey":{"value":"CANARY2","secret":false}}}]`,
+		"a backend's history": `{"kind":"update","config":{"aws:secretKey":"/kCANARY/a","p:db":{"password":4711},"p:credentials":{"pass":"CANARY"}}}`,
+		"a pasted request":    `{"variables":{"aws:config:secretKey":"CANARY"},"args":{"secretKey":"CANARY"}}`,
+		"an import file":      `{"resources":[{"type":"a:b:C","name":"n"}],"providerInputs":{"p":{"secretKey":"CANARY"}}}`,
+		"a pasted list of resources": `[{` + urn + `,"inputs":{"a":S("CANARY1")S},"outputs":{"a":"CANARY1","b":"CANARY2"},"additionalSecretOutputs":["b"]},` +
+			resourceOf("pulumi:providers:aws::p", `{"token":"CANARY3"}`, `{}`) + `]`,
+		"settings in YAML": "environment:\n  values:\n    a:\n      fn::secret: CANARY-esc\n    apiToken: CANARY\n" +
+			"config:\n  p:url: db://CANARY-esc\n  p:password: 4711\n  # p:oldPassword: CANARY\n  p:db:\n    password: 4711\n",
 	} {
 		for _, line := range [][]string{{"redact", "-"}, {"redact", "-", "--all"}, {"show", "-", "--full"}} {
 			got := run([]byte(wiretest.JSON(file)), line...)
@@ -240,4 +264,37 @@ func TestSecretsThatComeByADetourAreHidden(t *testing.T) {
 			assert.Empty(t, canaryIn(got.stdout+got.stderr), "%s: %s", name, line)
 		}
 	}
+}
+
+func TestRedactAllKeepsAURNOnlyWhereOneBelongs(t *testing.T) {
+	const urn = "urn:pulumi:s::p::a:b:C::n"
+	got := run(stateOf(`{"urn":"`+urn+`","initErrors":["`+urn+`: CANARY"],"propertyDependencies":{"a":["`+urn+`"]}}`), "redact", "-", "--all").stdout
+	assert.Contains(t, got, `{"urn":"`+urn+`","initErrors":["text-1"],"propertyDependencies":{"a":["`+urn+`"]}}`)
+	got = run([]byte(`{"method":"/pulumirpc.LanguageRuntime/Run","response":{"error":"`+urn+`: CANARY"}}`), "redact", "-", "--all").stdout
+	assert.Contains(t, got, `{"error":"text-1"}`)
+}
+
+func TestARedactedReferenceKeepsWhatAnSDKFailsOn(t *testing.T) {
+	for _, ref := range []string{`"urn":"urn:pulumi:s::p::my:CANARY::n"`, `"urn":"urn:pulumi:s::p::a:b:C::n","packageVersion":"CANARY"`} {
+		file := stateOf(resourceOf("pulumi:pulumi:Stack::p-s", `{}`, `{"a":`+shown(wiretest.JSON(`{@ref,`+ref+`}`))+`}`))
+		for _, line := range [][]string{{"redact", "-"}, {"redact", "-", "--all"}} {
+			redacted := run(file, line...).stdout
+			assert.Empty(t, canaryIn(redacted))
+			assert.Equal(t, []string{"unreadable-output outputs.a"}, warningsOf(t, run([]byte(redacted), "check", "-", "-o", "json")), ref)
+		}
+	}
+}
+
+func TestAMissingKeyNamesNoKeysOfAMapInASecretPlace(t *testing.T) {
+	got := run(stateOf(resourceOf("a:b:C::r", `{"m":`+shown(`{}`)+`}`, `{"m":{"CANARY":1}}`)), "get", "-", "-r", "r", "outputs.m.nope")
+	assert.Equal(t, "pvwire: standard input: outputs.m.nope: there is no such key\n", got.stderr)
+}
+
+func TestAnOutputThatTheProducerHasMadeSecretIsHiddenInTheConsumerToo(t *testing.T) {
+	producer := filepath.Join(t.TempDir(), "producer.json")
+	require.NoError(t, os.WriteFile(producer, stateOf(resourceOf("pulumi:pulumi:Stack::p-s", `{}`, `{"pw":`+shown(`"new"`)+`}`)), 0o600))
+	consumer := stateOf(resourceOf("pulumi:pulumi:StackReference::n", `{"name":"o/p/s"}`, `{"name":"o/p/s","outputs":{"pw":"CANARY"}}`))
+	got := run(consumer, "stackref", "-", producer, "-o", "json")
+	assert.Contains(t, got.stdout, `"producer": "stale"`)
+	assert.Empty(t, canaryIn(got.stdout))
 }

@@ -55,6 +55,9 @@ func newLeaks(file *secrets.File, room int) *leaks {
 
 // note sees each opened record while the finder is still learning.
 func (l *leaks) note(r *form.Record) {
+	if name, isNamed := l.nameOf(r); isNamed {
+		l.plain.addAll(r.Index, inspect.Of(name.Value))
+	}
 	for _, field := range r.Fields {
 		if !isStored(r, field) {
 			continue
@@ -80,13 +83,23 @@ func (l *leaks) note(r *form.Record) {
 	}
 }
 
+// nameOf returns a resource's name as a field. The engine never encrypts a name.
+func (l *leaks) nameOf(r *form.Record) (name form.Field, isNamed bool) {
+	if r.URN == "" || !l.file.Form.Is(form.StartsAtOutputs) {
+		return name, false
+	}
+	return form.Field{Role: form.Prose, Bag: lint.Bag{Resource: r.URN, Path: urnPath, Value: codec.String(r.URN.Name())}}, true
+}
+
+var urnPath = codec.Path{}.Key("urn")
+
 // isStored reports whether what is plain in a field stays plain. The engine takes the marks
 // off for a provider that accepts none, and puts them back afterwards. So a provider's reply
 // counts only if the provider was sent a secret.
 func isStored(r *form.Record, field form.Field) bool {
 	switch {
 	case r.Call == nil:
-		return field.Role.IsProperty() || field.Role == form.Prose
+		return field.Role.IsProperty() || field.Role == form.Prose || field.Role == form.Config
 	case field.Final:
 		return true
 	}
@@ -164,6 +177,9 @@ func (l *leaks) finish() ([]lint.Finding, error) {
 	for r, err := range l.file.Records(func(r *form.Record) bool { return mayLeak(r.Index) }) {
 		if err != nil {
 			return nil, err
+		}
+		if name, isNamed := l.nameOf(r); isNamed {
+			l.copies(r, name)
 		}
 		for _, field := range r.Fields {
 			if isStored(r, field) && (r.Call == nil || field.Final || !l.registered[r.Subject()]) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/lint"
 )
@@ -42,11 +43,13 @@ func (p *textPool) addAll(record int, n inspect.Node) {
 }
 
 // eachOwnText calls f on the texts that have no path of their own below a plain node: a
-// string itself, the keys of a map, and all that is in an asset, an archive or a reference.
+// string itself, a long number's digits, the keys of a map, and all that is in an asset, an archive or a reference.
 func eachOwnText(n inspect.Node, f func(string)) {
 	switch tag := n.Tag(); tag {
 	case inspect.String, inspect.Bytes:
 		f(n.Text())
+	case inspect.Number:
+		f(secrets.LongNumber(n))
 	case inspect.Map:
 		for i := range n.Len() {
 			f(n.Key(i))

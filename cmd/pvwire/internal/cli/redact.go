@@ -51,7 +51,7 @@ func runRedact(s *session, name string, all bool) error {
 		s.Note("stand-ins replace " + render.Count(report.StandIns, "different value") +
 			"; keys outside secrets, types, URNs and resource names stay, so read those before you share the copy")
 	case report.Secrets == 0:
-		s.Warn(file.Name + " marks nothing as secret, so any secret in it is still there, as after pulumi stack output --show-secrets; --all keeps no values")
+		s.Warn(file.Name + " has no value that is marked secret, so any secret in it is still there, as after pulumi stack output --show-secrets; --all keeps no values")
 	default:
 		s.Note("it cannot know a secret that nothing marks, or a copy that is under 8 bytes or was altered; read the copy before you share it, or use --all")
 	}

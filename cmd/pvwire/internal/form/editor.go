@@ -4,8 +4,8 @@ import "github.com/pvwire/pvwire/codec"
 
 // Editor says what becomes of the parts of a record in [Form.Rewrite].
 type Editor interface {
-	// Value is for a property value.
-	Value(v codec.Value) codec.Value
+	// Value is for a property value. keys are as for Text.
+	Value(keys []string, v codec.Value) codec.Value
 	// Text is for any other string. keys are those of the maps around it, outermost first.
 	// A comment has none.
 	Text(keys []string, text string) string

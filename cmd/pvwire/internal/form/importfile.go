@@ -46,5 +46,6 @@ func (importReader) describe(r *Record) {
 		r.optionsAt()
 	case r.Path.Steps()[0].Key == "providerInputs":
 		r.addFields(providerInputPlaces)
+		r.configuresProviders = true
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/pvjson"
 )
 
@@ -54,4 +55,7 @@ func (p pastedReader) split(text io.Reader, emit func(*Record) error) error {
 	return err
 }
 
-func (pastedReader) describe(r *Record) { r.addWhole(Other) }
+func (pastedReader) describe(r *Record) {
+	r.Value = r.withPastedConfigMarked(inspect.Of(r.Value), 0).Value()
+	r.addWhole(Other)
+}

@@ -63,7 +63,7 @@ func splitResponse(wire []byte) (urn string, properties []byte) {
 }
 
 func rewriteProtobuf(r *Record, edit Editor) ([]byte, error) {
-	properties, err := codec.EncodeBytes(edit.Value(r.Value))
+	properties, err := codec.EncodeBytes(edit.Value(nil, r.Value))
 	urn, _ := splitResponse(r.Piece.Text)
 	if urn == "" {
 		return properties, err

@@ -61,6 +61,8 @@ type Record struct {
 	hasOptions bool
 	// isStack is set on the root resource of a state file.
 	isStack bool
+	// configuresProviders says that the fields are providers' settings, though they have no URN.
+	configuresProviders bool
 	// lineOf is set by a form that is not JSON.
 	lineOf func(steps []codec.Step) int
 }

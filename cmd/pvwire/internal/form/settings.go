@@ -50,8 +50,25 @@ func (s settingsReader) decode(r *Record) error {
 			return s.file.Name + " also takes settings from Pulumi ESC, which were not read; pulumi config --json lists them all"
 		})
 	}
+	if document := new(yaml.Node); bytes.Contains(r.Piece.Text, []byte(environmentSecret)) && yaml.Unmarshal(r.Piece.Text, document) == nil {
+		r.addEnvironmentSecrets(document, false)
+	}
 	r.Value = inspect.NewMap(map[string]inspect.Node{"config": inspect.Of(settings.Config)}).Value()
 	return err
+}
+
+// environmentSecret is the key of a secret in an ESC environment that is written out in the file.
+const environmentSecret = "fn::secret"
+
+func (r *Record) addEnvironmentSecrets(n *yaml.Node, isSecret bool) {
+	if isSecret && n.Kind == yaml.ScalarNode {
+		r.SecretConfig = append(r.SecretConfig, codec.String(n.Value).WithSecret())
+	}
+	for i, child := range n.Content {
+		if n.Kind != yaml.MappingNode || i%2 == 1 {
+			r.addEnvironmentSecrets(child, isSecret || n.Kind == yaml.MappingNode && n.Content[i-1].Value == environmentSecret)
+		}
+	}
 }
 
 var settingsPlaces = []place{at("config", Settings)}

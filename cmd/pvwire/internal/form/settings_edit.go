@@ -97,7 +97,7 @@ func (e *yamlEditor) node(n *yaml.Node, keys []string, indent int) {
 		case i%2 == 0:
 			e.editComments(child)
 			below := slices.Concat(keys, []string{child.Value})
-			if child.Value == "secure" && len(n.Content) > 2 && !slices.Contains(keys, "fn::secret") {
+			if child.Value == "secure" && len(n.Content) > 2 && !slices.Contains(keys, environmentSecret) {
 				// Beside other keys this is the user's own, so it is not shown as part of the config.
 				below = below[len(keys):]
 			}
@@ -108,14 +108,15 @@ func (e *yamlEditor) node(n *yaml.Node, keys []string, indent int) {
 }
 
 func (e *yamlEditor) scalar(n *yaml.Node, keys []string, indent int) {
+	const mostExactDigits = 15
 	number, notNumber := strconv.ParseFloat(n.Value, 64)
 	switch tag := n.ShortTag(); {
-	case slices.Contains(keys, "fn::secret"):
-		// An environment that is written out in the file has its secrets under this key.
+	case slices.Contains(keys, environmentSecret):
 		e.setText(n, secret.Mask, indent)
 	case tag == "!!bool" || tag == "!!null":
-	case (tag == "!!int" || tag == "!!float") && notNumber == nil:
-		if after, _ := e.Value(codec.Number(number)).AsNumber(); after != number {
+	case (tag == "!!int" || tag == "!!float") && notNumber == nil && len(keys) > 2 && len(n.Value) <= mostExactDigits:
+		// Only inside a list or map, and only if a double holds it, is a setting read as a number.
+		if after, _ := e.Value(keys, codec.Number(number)).AsNumber(); after != number {
 			text := strconv.FormatFloat(after, 'f', -1, 64)
 			e.replace(n, text, indent)
 			n.Value, n.Tag = text, ""

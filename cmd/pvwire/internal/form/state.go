@@ -80,6 +80,7 @@ var statePlaces = []place{
 	side("id", ID), side("inputs", Inputs), side("outputs", Outputs), side("replacementTrigger", Trigger),
 	// Version 1 kept the inputs that a provider had filled in apart.
 	at("defaults", Inputs),
+	at("importID", Prose), at("initErrors", Prose),
 }
 
 func (s stateReader) split(text io.Reader, emit func(*Record) error) error {

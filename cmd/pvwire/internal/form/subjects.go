@@ -42,57 +42,69 @@ type SubjectBag struct {
 	HasSettings bool
 	// IsProviders says that it belongs to a provider resource.
 	IsProviders bool
+	// SecretKeys are the keys that a pasted resource asks the engine to make secret.
+	SecretKeys []string
 }
 
 func subjectOf(urn resourceref.URN) Subject { return Subject{string(urn.Type()), urn.Name()} }
 
-// Subject returns what the record is about: a resource, a function, or only itself.
+func (s Subject) isProvider() bool {
+	_, is := resourceref.Type(s.Type).ProviderPackage()
+	return is
+}
+
+// Subject returns what the record is about: a resource, a function, the providers' settings,
+// or only itself.
 func (r *Record) Subject() Subject {
 	request := inspect.Of(r.Value).Field("request")
 	switch {
 	case request.Has("tok"):
 		return Subject{Type: request.Field("tok").Text()}
 	case r.URN != "":
-		return subjectOf(r.URN)
+		return r.orSettings(subjectOf(r.URN))
 	case request.Has("type"):
-		return Subject{request.Field("type").Text(), request.Field("name").Text()}
+		return r.orSettings(Subject{request.Field("type").Text(), request.Field("name").Text()})
 	case r.Call != nil:
-		return Subject{Type: r.Call.Method}
+		return r.orSettings(Subject{Type: r.Call.Method})
 	}
 	return Subject{inspect.Of(r.Value).Field("type").Text(), strconv.Itoa(r.Index)}
+}
+
+// orSettings returns ProviderSettings in a call that is about a provider.
+func (r *Record) orSettings(subject Subject) Subject {
+	if r.Call != nil && (subject.isProvider() || slices.Contains(settingsCalls, r.Call.Method)) {
+		return ProviderSettings
+	}
+	return subject
+}
+
+// appendBag leaves out a value that is no map, or is empty.
+func (f *Form) appendBag(bags []SubjectBag, subject Subject, v codec.Value) []SubjectBag {
+	n := inspect.Reveal(f.WithMasksSealed(v))
+	if n.Tag() != inspect.Map || n.Len() == 0 {
+		return bags
+	}
+	return append(bags, SubjectBag{Subject: subject, Node: n, HasSettings: subject == StackConfig || subject == ProviderSettings, IsProviders: subject.isProvider()})
 }
 
 // AppendBags appends the record's bags. Where the form prints masks, those count as marks.
 func (r *Record) AppendBags(bags []SubjectBag, f *Form) []SubjectBag {
 	own := r.Subject()
-	add := func(subject Subject, v codec.Value) {
-		bag := SubjectBag{Subject: subject, Node: inspect.Reveal(f.WithMasksSealed(v))}
-		_, bag.IsProviders = resourceref.Type(subject.Type).ProviderPackage()
-		if r.Call != nil && (bag.IsProviders || slices.Contains(settingsCalls, r.Call.Method)) {
-			bag.Subject = ProviderSettings
-		}
-		bag.HasSettings = bag.Subject == StackConfig || bag.Subject == ProviderSettings
-		if bag.Node.Tag() == inspect.Map && bag.Node.Len() > 0 {
-			bags = append(bags, bag)
-		}
+	if r.Owner == OfNobody || r.Fields == nil && r.Call == nil {
+		return f.appendPastedBags(bags, own, inspect.Reveal(r.Value), 0)
 	}
 	for _, field := range r.Fields {
 		switch {
 		case field.Role == Config || field.Role == Settings:
-			add(StackConfig, field.Value)
-		case field.Role == Variables:
-			add(ProviderSettings, field.Value)
-		case field.Role == ID || field.Role == Trigger || !field.Role.IsProperty() || r.Owner == OfNobody:
+			bags = f.appendBag(bags, StackConfig, field.Value)
+		case field.Role == Variables || r.configuresProviders:
+			bags = f.appendBag(bags, ProviderSettings, field.Value)
+		case field.Role == ID || field.Role == Trigger || !field.Role.IsProperty():
 		case field.Resource != r.URN:
-			add(subjectOf(field.Resource), field.Value)
+			bags = f.appendBag(bags, r.orSettings(subjectOf(field.Resource)), field.Value)
 		default:
-			add(own, field.Value)
+			bags = f.appendBag(bags, own, field.Value)
 		}
-	}
-	// A resource may have been pasted by itself.
-	if r.Owner == OfNobody || r.Fields == nil && r.Call == nil {
-		add(own, inspect.Reveal(r.Value).Field(string(Inputs)).Value())
-		add(own, inspect.Reveal(r.Value).Field(string(Outputs)).Value())
 	}
 	return bags
 }
@@ -112,15 +124,27 @@ func (r *Record) SecretConfigKeys() []string {
 	return append(textsOf(fieldAt(entry, "request", "configSecretKeys")), textsOf(fieldAt(entry, "response", "configSecretKeys"))...)
 }
 
-// ChangedPaths returns the property paths by which a provider's reply names its changes.
-func (r *Record) ChangedPaths() []string {
-	if r.Call == nil || r.Call.Method != "Diff" {
-		return nil
+// NamedPaths returns the property paths by which a provider's reply, or a step, names its
+// changes and failures.
+func (r *Record) NamedPaths() (paths []string) {
+	holder := r.Message(Response)
+	if r.Call == nil && len(r.options) > 0 {
+		// A step has them beside the resource's new state.
+		holder = fieldAt(inspect.Of(r.Value), r.options[:len(r.options)-1]...)
 	}
-	response := r.Message(Response)
-	paths, detailed := append(textsOf(response.Field("diffs")), textsOf(response.Field("replaces"))...), response.Field("detailedDiff")
-	for i := range detailed.Children() {
-		paths = append(paths, detailed.Key(i))
+	for i, member := range holder.Children() {
+		switch holder.Key(i) {
+		case "diffs", "replaces", "keys", "diffReasons", "replaceReasons":
+			paths = append(paths, textsOf(member)...)
+		case "detailedDiff":
+			for j := range member.Children() {
+				paths = append(paths, member.Key(j))
+			}
+		case "failures":
+			for _, failure := range member.Children() {
+				paths = append(paths, failure.Field("property").Text())
+			}
+		}
 	}
 	return paths
 }

@@ -100,6 +100,10 @@ func (t Target) withKeysThatExist(err error) error {
 	if printerErr != nil {
 		return printerErr
 	}
+	// A plain map that stands in a secret place is masked whole, with its keys.
+	if printer.Value(parent).Kind() != codec.KindMap {
+		return err
+	}
 	var keys []string
 	for key := range parent.Entries() {
 		if len(keys) <= render.MostListed {

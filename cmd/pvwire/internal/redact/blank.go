@@ -3,6 +3,7 @@ package redact
 import (
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/pvwire/pvwire/asset"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
@@ -14,7 +15,13 @@ import (
 	"github.com/pvwire/pvwire/sig"
 )
 
-const blankURN = "urn:pulumi:redacted::redacted::redacted:index:Redacted::redacted"
+// blankURN keeps a type of two parts, on which Go's SDK panics.
+func blankURN(original resourceref.URN) resourceref.URN {
+	if strings.Count(string(original.Type()), ":") == 1 {
+		return "urn:pulumi:redacted::redacted::redacted:Redacted::redacted"
+	}
+	return "urn:pulumi:redacted::redacted::redacted:index:Redacted::redacted"
+}
 
 var (
 	// blankSecretString is made once, because most secrets become it.
@@ -87,8 +94,10 @@ func blankOutput(n inspect.Node) inspect.Node {
 func blankFileOrRef(n inspect.Node) any {
 	fails := stackref.Node.Refuses(n)
 	if ref, isRef := n.Value().AsRef(); isRef {
-		blanked := resourceref.Ref{URN: blankURN, IDUnknown: ref.IDUnknown}
-		if fails != "" {
+		blanked := resourceref.Ref{URN: blankURN(ref.URN), IDUnknown: ref.IDUnknown}
+		if fails == stackref.InvalidVersion {
+			blanked.PackageVersion = "redacted"
+		} else if fails != "" {
 			blanked.URN = "redacted"
 		}
 		if ref.ID != "" {

@@ -108,11 +108,7 @@ func (e *recordEditor) edit(record *form.Record) error {
 	e.text, e.printed = record.Piece.Text, 0
 	e.mayHaveFloats = bytes.Contains(e.text, []byte(sig.Float))
 	e.at.start(record)
-	key := wholeRecord
-	if keys := e.at.keys(); len(keys) > 0 {
-		key = keys[len(keys)-1]
-	}
-	if c := e.change(key, inspect.Reveal(record.Value)); c != nil {
+	if c := e.change(lastKey(e.at.keys()), inspect.Reveal(record.Value)); c != nil {
 		e.input = *bytes.NewBuffer(e.text)
 		e.decoder.Reset(&e.input, jsontext.AllowDuplicateNames(true))
 		e.value(c, true)

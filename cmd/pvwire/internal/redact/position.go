@@ -19,6 +19,13 @@ type position struct {
 // wholeRecord is the key of a record that has none. No bare value is known by it.
 const wholeRecord = "\x00"
 
+func lastKey(keys []string) string {
+	if len(keys) == 0 {
+		return wholeRecord
+	}
+	return keys[len(keys)-1]
+}
+
 type roleTree struct {
 	role  form.Role
 	below map[codec.Step]*roleTree

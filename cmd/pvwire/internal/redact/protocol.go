@@ -25,6 +25,8 @@ var (
 		"diffs", "replaces", "stables", "keys", "deletes", "diffReasons", "replaceReasons", "property", "additionalSecretOutputs",
 		"ignoreChanges", "replaceOnChanges", "hideDiffs", "configSecretKeys",
 	}
+	// urnMember matches the members that hold URNs. A message may start with one too.
+	urnMember     = regexp.MustCompile(`(?i)(urns?|dependencies)$|^(parent|providers?|aliases|deletedWith|replaceWith|dependsOn|viewOf|nameTable)$`)
 	timeMembers   = []string{"time", "timestamp", "created", "modified"}
 	numberMembers = []string{"version", "sequence", "timestamp", "duration", "durationSeconds", "parallel", "changeSummary", "resourceChanges"}
 
@@ -40,6 +42,12 @@ func isURN(text string) bool {
 	}
 	_, err := resourceref.ParseURN(text)
 	return err == nil
+}
+
+// isURNMember also looks at the key above, since some maps of URNs have a user's keys.
+func (r *redactor) isURNMember(key string) bool {
+	keys := r.at.keys()
+	return urnMember.MatchString(key) || len(keys) > 1 && urnMember.MatchString(keys[len(keys)-2])
 }
 
 func (r *redactor) isProtocolNumber(key string) bool {
@@ -60,7 +68,7 @@ func (r *redactor) standInFor(key, before string) string {
 		return before
 	case role != "":
 		return r.standIns.text(before)
-	case isURN(before):
+	case isURN(before) && r.isURNMember(key):
 		// A provider is named by its URN and its ID.
 		if cut := strings.LastIndex(before, "::"); (key == "provider" || slices.Contains(r.at.keys(), "providers")) && isURN(before[:cut]) {
 			id := before[cut+len("::"):]

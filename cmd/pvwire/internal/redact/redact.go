@@ -94,9 +94,9 @@ func (r *redactor) rewrite() error {
 // editor is the redactor as a [form.Editor].
 type editor struct{ *redactor }
 
-func (e editor) Value(v codec.Value) codec.Value {
+func (e editor) Value(keys []string, v codec.Value) codec.Value {
 	n := inspect.Reveal(v)
-	return e.change(wholeRecord, n).apply(n).Value()
+	return e.change(lastKey(keys), n).apply(n).Value()
 }
 
 func (e editor) Key(key string, i int) string { return e.maskedKey(key, i) }
@@ -109,9 +109,18 @@ func (e editor) Text(keys []string, before string) string {
 	case e.standIns != nil && e.file.Form.HasComments():
 		return e.standIns.text(before)
 	case len(keys) == 0:
+		if after := secrets.WithoutCredential(before); after != before {
+			e.Bare[secrets.Credential]++
+			before = after
+		}
 		return e.copies(before)
 	}
-	if why := e.known.Bare(keys[len(keys)-1], text(before)); why != secrets.NoReason {
+	why := e.known.Bare(lastKey(keys), text(before))
+	// The finder does not read an ESC environment that is written out beside the config.
+	if keys[0] == "environment" && secrets.IsCredential(lastKey(keys), text(before)) {
+		why = secrets.Credential
+	}
+	if why != secrets.NoReason {
 		return e.bare(text(before), why).Text()
 	}
 	return e.copies(before)

@@ -10,6 +10,7 @@ import (
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/sig"
 )
@@ -123,7 +124,7 @@ func (s *standIns) urn(n inspect.Node, inSecret bool) inspect.Node {
 	case !isURN(n.Text()):
 		return s.node(n, inSecret)
 	case inSecret:
-		return text(blankURN + "-" + s.ordinalOf(n.Text()))
+		return text(string(blankURN(resourceref.URN(n.Text()))) + "-" + s.ordinalOf(n.Text()))
 	}
 	return text(s.known.Copies(n.Text()))
 }

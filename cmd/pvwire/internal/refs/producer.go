@@ -138,3 +138,13 @@ func severalOrganizations(organizations map[string]bool) string {
 	}
 	return "the producer is ambiguous: an export does not name its organization, and references to " + render.List(named) + " fit it"
 }
+
+// withItsSecrets marks in an old copy of an output what the producer has made secret since.
+func (p producer) withItsSecrets(name string, old codec.Value) codec.Value {
+	if p.exported == nil {
+		return old
+	}
+	current, _ := p.exported.Field(name)
+	_, marks := current.RevealMarks()
+	return marks.Apply(old)
+}

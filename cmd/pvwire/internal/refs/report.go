@@ -105,6 +105,7 @@ func (r Reference) report(p *render.Printer, describe bool) Report {
 		}
 		if arrived && describe {
 			output.describe(p, name, v)
+			output.Value = new(p.Plain(r.producer.withItsSecrets(name, v)))
 			output.Node, output.Python, output.Go = predict[stackref.Node](name), predict[stackref.Python](name), predict[stackref.Go](name)
 		}
 		report.Outputs = append(report.Outputs, output)
@@ -149,7 +150,7 @@ func outputNames(sent map[string]codec.Value, exported *codec.Value, known bool)
 }
 
 func (o *outputReport) describe(p *render.Printer, name string, v codec.Value) {
-	o.Sent, o.Value = render.Shape(inspect.Of(v)), new(p.Plain(v))
+	o.Sent = render.Shape(inspect.Of(v))
 	inspect.Of(v).Walk(codec.Path{}, func(n inspect.Node, _ func() codec.Path) bool {
 		o.holdsRef = o.holdsRef || n.Data().Tag() == inspect.Ref
 		return !o.holdsRef

@@ -108,5 +108,5 @@ func (f *File) PlacesOf(wanted map[SecretID]Place) error {
 // IsCredential reports whether a plain setting that stands under a key looks like a
 // credential, or is JSON text that holds one.
 func IsCredential(key string, n inspect.Node) bool {
-	return isCredential(key, n) || holdsCredential(n.Text())
+	return isCredentialName(key) && mayBeCredential(n) || holdsCredential(n.Text())
 }

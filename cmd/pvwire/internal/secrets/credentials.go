@@ -28,13 +28,35 @@ func isCredentialName(name string) bool {
 	return slices.ContainsFunc(credentialEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 }
 
-var pathStart = regexp.MustCompile(`^(~?/[a-z.][\w.-]*(/|$)|/Users/|\.\.?/|[A-Za-z]:\\)`)
+// isPasswordName also knows the short names that mean a password inside a secret, but are too
+// common to be guessed at elsewhere.
+func isPasswordName(name string) bool {
+	return isCredentialName(name) || slices.Contains([]string{"pwd", "pass", "auth"}, strings.ToLower(name))
+}
 
-// isCredential reports whether a setting looks like a credential, and not like a switch or
-// the name of a file that holds one.
-func isCredential(name string, n inspect.Node) bool {
+// pathStart wants a first folder in lower case, because a key in base64 may start with a slash.
+var pathStart = regexp.MustCompile(`^(~/|/[a-z.][a-z0-9_.-]*(/|$)|/Users/|\.\.?/|[A-Za-z]:\\)`)
+
+// mayBeCredential is false for a switch, a small number and the name of a file.
+func mayBeCredential(n inspect.Node) bool {
+	const leastPIN = 1000
+	if number, isNumber := n.Value().AsNumber(); isNumber {
+		return number >= leastPIN
+	}
 	text := n.Text()
-	return text != "" && text != "true" && text != "false" && text != secret.Mask && isCredentialName(name) && !pathStart.MatchString(text)
+	return text != "" && text != "true" && text != "false" && text != secret.Mask && !pathStart.MatchString(text)
+}
+
+// settingInComment matches a setting that was turned into a comment.
+var settingInComment = regexp.MustCompile(`^([\w:.-]+): +(\S+|".*"|'.*')$`)
+
+// WithoutCredential masks the value in a comment of the form name: value, if that is named
+// like a credential.
+func WithoutCredential(comment string) string {
+	if setting := settingInComment.FindStringSubmatch(comment); setting != nil && isCredentialName(setting[1]) {
+		return setting[1] + ": " + secret.Mask
+	}
+	return comment
 }
 
 // looksRandom reports whether text is one long word with both letters and digits.

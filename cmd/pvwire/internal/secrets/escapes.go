@@ -22,7 +22,9 @@ type escaping struct {
 	read func(decoded, text []byte) (longer []byte, width int)
 }
 
-var escapings = []escaping{{'%', "%", readPercent}, {'+', "%+", readForm}, {'\\', `\`, readBackslash}, {'&', "&", readEntity}}
+var escapings = []escaping{
+	{'%', "%", readPercent}, {'+', "%+", readForm}, {'\\', `\`, readBackslash}, {'&', "&", readEntity}, {'\'', "'", readQuote},
+}
 
 func (e escaping) undo(decoded, text []byte) []byte {
 	for {
@@ -116,6 +118,16 @@ func readBackslash(decoded, text []byte) ([]byte, int) {
 	default:
 		return append(decoded, byte(r)), len(escape) - len(rest)
 	}
+}
+
+// readQuote reads the ways in which shells, SQL and YAML write a quote inside single quotes.
+func readQuote(decoded, text []byte) ([]byte, int) {
+	for _, escape := range []string{`'\''`, `'"'"'`, `''`} {
+		if bytes.HasPrefix(text, []byte(escape)) {
+			return append(decoded, '\''), len(escape)
+		}
+	}
+	return decoded, 0
 }
 
 // readEntity reads a character reference of XML or HTML.

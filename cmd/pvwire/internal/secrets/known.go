@@ -181,7 +181,7 @@ func (k *Known) Hide(key string, n inspect.Node, replace func(inspect.Node, Reas
 		}
 		return n
 	case inspect.Number:
-		if digits := longNumber(n); k.Copies(digits) != digits {
+		if digits := LongNumber(n); k.Copies(digits) != digits {
 			return replace(n, NoReason)
 		}
 		return n

@@ -39,9 +39,7 @@ func (f *File) learnFromResource(part, resource codec.Value) {
 		}
 		return true
 	})
-	if len(sizes) > 0 {
-		f.finder.diagnostics.Warn("in a file this large, get masks only exact copies of the same resource's secrets; show masks all")
-	}
+	f.finder.diagnostics.Warn("in a file this large, get masks only exact copies of the same resource's secrets; show masks all")
 	r := &form.Record{Value: resource}
 	f.eachSecret(r, &Unopened{}, func(n inspect.Node, _ func() codec.Path) {
 		if size, ok := passphrase.PlaintextSize(n.Ciphertext()); ok && sizes[size] {

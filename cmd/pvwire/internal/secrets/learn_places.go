@@ -20,7 +20,10 @@ func (f *File) learnPlaces(r *form.Record) {
 		subject := placeOf(bag.Subject)
 		if !bag.HasSettings {
 			places.mark(subject, subject, bag.Node)
-			f.finder.Known.learnShortItems("", bag.Node)
+			f.finder.Known.learnListed("", bag.Node, false)
+			for _, key := range bag.SecretKeys {
+				places.markKey(subject, key)
+			}
 			continue
 		}
 		// Settings lose their marks as a whole, because an object travels as JSON text.
@@ -72,7 +75,7 @@ func (f *File) learnBare(r *form.Record, bags []form.SubjectBag) {
 	for _, bag := range bags {
 		subject := placeOf(bag.Subject)
 		if bag.IsProviders || bag.HasSettings {
-			eachCredential("", bag.Node, func(key string, n inspect.Node) { known.learnBare(key, n, Credential, learn) })
+			eachCredential("", bag.Node, false, func(key string, n inspect.Node) { known.learnBare(key, n, Credential, learn) })
 		}
 		if !bag.HasSettings {
 			known.places.eachMarked(subject, "", bag.Node, bare)
@@ -97,21 +100,22 @@ func (f *File) learnBare(r *form.Record, bags []form.SubjectBag) {
 	if message := inspect.Reveal(r.Value); r.Owner == form.OfNobody && message.Has("pwd") {
 		known.learnEnvironment("env", message.Field("env"), learn)
 	}
-	for _, path := range r.ChangedPaths() {
+	for _, path := range r.NamedPaths() {
 		known.learnPath(r.Subject(), path)
 	}
 }
 
-// learnShortItems notes the secret items of lists that are too short to be known by their
-// content. Their place does not tell either, because a provider may change a list's order.
-func (k *Known) learnShortItems(key string, n inspect.Node) {
+// learnListed notes the secrets in lists that cannot be known by their content, because they
+// are short or no strings. Their place does not tell either: a provider may change a list's order.
+func (k *Known) learnListed(key string, n inspect.Node, inList bool) {
+	inList = inList || n.Tag() == inspect.List
 	for i, child := range n.Children() {
-		switch text := child.Data().Text(); {
-		case !child.Value().ContainsSecret():
+		switch data := child.Data(); {
+		case !child.HoldsOpenSecret():
 		case !child.IsSecret():
-			k.learnShortItems(KeyOf(n, i, key), child.Data())
-		case n.Tag() == inspect.List && text != "" && len(text) < startSize:
-			k.bare.add(key, inspect.Of(codec.String(text)), SamePlace)
+			k.learnListed(KeyOf(n, i, key), data, inList)
+		case inList && len(data.Text()) < startSize && !data.HoldsSealed():
+			k.bare.add(KeyOf(n, i, key), inspect.Of(data.Value().Reveal()), SamePlace)
 		}
 	}
 }
@@ -147,23 +151,24 @@ func (k *Known) learnBare(key string, n inspect.Node, why Reason, learn learner)
 }
 
 // eachCredential calls f on the plain settings that look like credentials, at any depth. A
-// setting that is JSON text counts if anything in it does.
-func eachCredential(key string, n inspect.Node, f func(key string, n inspect.Node)) {
-	if n.IsSecret() {
+// setting that is JSON text counts if anything in it does. isNamed says that the node lies
+// under a credential's name, where every string and long number counts.
+func eachCredential(key string, n inspect.Node, isNamed bool, f func(key string, n inspect.Node)) {
+	if n.IsSecret() || IsSecureValue(n) {
 		return
 	}
-	n = n.Data()
-	if IsCredential(key, n) {
+	n, isNamed = n.Data(), isNamed || isCredentialName(key)
+	if isNamed && mayBeCredential(n) || holdsCredential(n.Text()) {
 		f(key, n)
 	}
 	for i, child := range n.Children() {
-		eachCredential(KeyOf(n, i, key), child, f)
+		eachCredential(KeyOf(n, i, key), child, isNamed && n.Tag().IsPlainContainer(), f)
 	}
 }
 
 func holdsCredential(text string) (holds bool) {
 	if (strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[{")) && !form.HoldsEnvelope(text) {
-		eachCredential("", decodeText(text), func(string, inspect.Node) { holds = true })
+		eachCredential("", decodeText(text), false, func(string, inspect.Node) { holds = true })
 	}
 	return holds
 }

@@ -34,7 +34,7 @@ func (learn learner) faintly() learner {
 }
 
 // mostUnpackings bounds how far a secret's text is taken apart, as JSON in base64 in JSON.
-const mostUnpackings = 3
+const mostUnpackings = 4
 
 // value learns a revealed value that is secret, or part of a secret. isMeant says that this
 // very value was marked, or has the name of a credential.
@@ -45,7 +45,7 @@ func (learn learner) value(n inspect.Node, isMeant bool, depth int) {
 	case inspect.String, inspect.Bytes:
 		learn.text(data.Text(), isMeant, depth)
 	case inspect.Number:
-		learn.faintly().text(longNumber(data), false, mostUnpackings)
+		learn.faintly().text(LongNumber(data), false, mostUnpackings)
 	case inspect.Ref:
 		learn.value(data.Field("id"), false, depth)
 	case inspect.List, inspect.Map, inspect.Malformed, inspect.Asset, inspect.Archive:
@@ -61,13 +61,13 @@ func (learn learner) value(n inspect.Node, isMeant bool, depth int) {
 			if looksRandom(key) {
 				learn(key, oftenPublic)
 			}
-			learn.value(child, isCredential(key, child) || isMeant && tag == inspect.Asset && key == "text", depth)
+			learn.value(child, child.Text() != "" && isPasswordName(key) && mayBeCredential(child) || isMeant && tag == inspect.Asset && key == "text", depth)
 		}
 	}
 }
 
-// longNumber returns the digits of a number that may be long enough to be looked for.
-func longNumber(n inspect.Node) string {
+// LongNumber returns the digits of a number that may be long enough to be looked for.
+func LongNumber(n inspect.Node) string {
 	if number, _ := n.Value().AsNumber(); math.Abs(number) >= 1e7 && math.Abs(number) < 1e21 {
 		return digitsOf(n)
 	}
@@ -93,61 +93,49 @@ func (learn learner) text(text string, isMeant bool, depth int) {
 	if depth == mostUnpackings {
 		return
 	}
-	trimmed := strings.TrimSpace(text)
-	if trimmed != text {
-		learn.text(trimmed, isMeant, depth+1)
+	if trimmed := strings.TrimSpace(text); trimmed != text {
+		learn.text(trimmed, isMeant, depth)
 		return
 	}
 	if strings.IndexByte(`{["`, text[0]) >= 0 {
 		learn.value(decodeText(text), false, depth+1)
+		for _, digits := range roundedNumber.FindAllString(text, -1) {
+			learn(digits, oftenPublic)
+		}
 	}
-	if decoded := readableBase64(text); decoded != "" {
-		learn.text(decoded, isMeant, depth+1)
-	}
+	learn.base64(text, isMeant, depth+1)
 	if decoded, err := url.PathUnescape(text); err == nil && decoded != text {
 		learn.text(decoded, isMeant, depth+1)
 	}
 	if strings.ContainsAny(text, "\n\r") {
 		for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 			line = strings.TrimSpace(line)
-			learn.text(line, isMeant && looksRandom(line), depth+1)
+			learn.text(line, isMeant && looksRandom(line), depth)
 		}
 	} else if strings.ContainsAny(text, ":=") {
 		learn.credentialsIn(text, depth+1)
 	}
 }
 
-var (
-	urlPassword = regexp.MustCompile(`://[^/:@\s]*:([^@\s]+)@`)
-	assignment  = regexp.MustCompile(`([\w-]+)["']?\s*[:=]\s*["']?([^\s"';&,]+)`)
-)
+// roundedNumber matches the numbers whose digits a double may not keep.
+var roundedNumber = regexp.MustCompile(`\d{16,}`)
 
-// credentialsIn learns the password in a URL, a connection string or a line of settings.
-func (learn learner) credentialsIn(line string, depth int) {
-	const longestLine = 4 << 10
-	if len(line) > longestLine {
+// base64 learns what all of a text decodes to. Bytes that are no text count only if a
+// character shows that the text is base64, since any word can be decoded to some.
+func (learn learner) base64(text string, isMeant bool, depth int) {
+	const mostUnpacked, shortestKey = 1 << 20, 16
+	digits := []byte(text)
+	if start, end := base64Digits.nextRun(digits, 0, startSize); start > 0 || end < len(digits) {
 		return
-	}
-	for _, match := range urlPassword.FindAllStringSubmatch(line, -1) {
-		learn.text(match[1], true, min(depth, mostUnpackings-1))
-	}
-	for _, match := range assignment.FindAllStringSubmatch(line, -1) {
-		if isCredentialName(match[1]) {
-			learn.text(match[2], true, depth)
-		}
-	}
-}
-
-// readableBase64 returns the text that all of a string is the base64 of, or else "".
-func readableBase64(text string) string {
-	digits := []byte(strings.TrimRight(text, "="))
-	if base64Digits.endOfDigits(digits, 0) < len(digits) {
-		return ""
 	}
 	digits = base64Digits.digitsOf(digits[:0], digits)
 	decoded := base64Digits.decode(digits[:0], digits)
-	if start, end := nextReadable(decoded, 0, len(decoded)); start == end {
-		return ""
+	if unpacked, _ := gunzip(decoded, min(mostUnpacked, 100*int64(len(decoded)))); unpacked != nil {
+		decoded = unpacked
 	}
-	return string(decoded)
+	if start, end := nextReadable(decoded, 0, len(decoded)); start < end {
+		learn.text(string(decoded), isMeant, depth)
+	} else if len(decoded) >= shortestKey && strings.ContainsAny(text, "+/=") {
+		learn.text(string(decoded), isMeant, mostUnpackings)
+	}
 }

@@ -110,9 +110,11 @@ var encoders = map[string]func(string) string{
 		}
 		return escaped
 	},
-	"XML":        html.EscapeString,
-	"base64":     inBase64(base64.StdEncoding),
-	"URL base64": inBase64(base64.RawURLEncoding),
+	"a shell's quotes": strings.NewReplacer("'", `'\''`).Replace,
+	"SQL":              strings.NewReplacer("'", "''").Replace,
+	"XML":              html.EscapeString,
+	"base64":           inBase64(base64.StdEncoding),
+	"URL base64":       inBase64(base64.RawURLEncoding),
 	"wrapped base64": func(text string) string {
 		return regexp.MustCompile(`.{64}`).ReplaceAllString(inBase64(base64.StdEncoding)(strings.Repeat(" ", 40)+text), "$0\r\n  ")
 	},
@@ -156,6 +158,31 @@ func TestThePartsOfASecretAreLearned(t *testing.T) {
 		got := map[string]weight{}
 		learner(func(text string, w weight) { got[text] = max(got[text], w) }).value(inspect.Reveal(wiretest.Value(t, "S("+secret+")S")), true, 0)
 		assert.Equal(t, want, got, secret)
+	}
+}
+
+func TestWhatAProgramTakesOutOfASecretIsMaskedWhole(t *testing.T) {
+	key := "\xc8\xff\xfe binary key \x00\x01\xfb"
+	for secret, part := range map[string]string{
+		"Driver={ODBC 18};Uid=sa;Pwd=Hunter2!x;":                                            "Hunter2!x",
+		"Server=h;Password=Xy&Hunter 2!;Port=1":                                             "Xy&Hunter 2!",
+		"Server=h;Pwd={Hunter;2!x};":                                                        "Hunter;2!x",
+		"host=h password='my Hunter 2' port=1":                                              "my Hunter 2",
+		"app:Hunter2!x@tcp(db:3306)/app":                                                    "Hunter2!x",
+		"jdbc:oracle:thin:app/Hunter2!x@//h:1521/x":                                         "Hunter2!x",
+		"postgres://app:Xy@Hunter2!@db/app":                                                 "Xy@Hunter2!",
+		"https://app:Hunter2!x@host/a@b":                                                    "Hunter2!x",
+		"https://Hunter2xToken@github.com/o/r.git":                                          "Hunter2xToken",
+		`{"account":1234567890123456789}`:                                                   "1234567890123456789",
+		encoders["base64"]("A=1\nURL=db://app:Hunter2!x@db/app\n"):                          "Hunter2!x",
+		encoders["base64"](`{"r":{"auth":"` + encoders["base64"]("user:Hunter2!x") + `"}}`): "Hunter2!x",
+		encoders["gzip"]("export A=Hunter2!x"):                                              "export A=Hunter2!x",
+		encoders["wrapped base64"]("a text that ends in the next line"):                     "a text that ends in the next line",
+		encoders["base64"](key):                                                             encoders["hex"](key),
+	} {
+		var known Known
+		known.testLearner().text(secret, true, 0)
+		assert.Equal(t, "< [secret] >", known.Copies("< "+part+" >"), secret)
 	}
 }
 
