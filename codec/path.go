@@ -64,8 +64,13 @@ func (p Path) Join(rest Path) Path {
 	if p.last == nil {
 		return rest
 	}
-	for _, step := range rest.Steps() {
-		p = p.with(step)
+	links := make([]pathLink, rest.Len())
+	for link := rest.last; link != nil; link = link.before {
+		links[link.length-1].step = link.step
+	}
+	for i := range links {
+		links[i].before, links[i].length = p.last, p.last.length+1
+		p.last = &links[i]
 	}
 	return p
 }
@@ -102,9 +107,19 @@ func (p Path) Equal(other Path) bool { return slices.Equal(p.Steps(), other.Step
 
 // Covers reports whether other is a part that p matches, or lies inside one.
 func (p Path) Covers(other Path) bool {
-	return p.Len() <= other.Len() && slices.EqualFunc(p.Steps(), other.Steps()[:p.Len()], func(mine, theirs Step) bool {
-		return mine.Kind == StepWildcard || mine == theirs
-	})
+	if p.Len() > other.Len() {
+		return false
+	}
+	theirs := other.last
+	for range other.Len() - p.Len() {
+		theirs = theirs.before
+	}
+	for mine := p.last; mine != nil; mine, theirs = mine.before, theirs.before {
+		if mine.step.Kind != StepWildcard && mine.step != theirs.step {
+			return false
+		}
+	}
+	return true
 }
 
 // String returns the path in Pulumi's notation, such as spec.ports[0]["a.b"].

@@ -5,6 +5,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/cli"
@@ -14,9 +15,16 @@ import (
 // otherwise let garbage double the memory in use. GOMEMLIMIT overrides it.
 const softMemoryLimit = 1 << 30
 
+// ballastSize is memory that is never touched, so it takes none. It makes the collector wait
+// for that much more garbage. Most jobs keep so little that it would run all the time.
+const ballastSize = 24 << 20
+
 func main() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
-	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	ballast := make([]byte, ballastSize)
+	status := cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }

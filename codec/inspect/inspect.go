@@ -173,11 +173,13 @@ func (n Node) Child(i int) Node {
 // positions. For the fields of an envelope, use [Node.Child].
 func (n Node) Children() iter.Seq2[int, Node] {
 	return func(yield func(int, Node) bool) {
-		if !n.Tag().IsPlainContainer() {
+		parent := n.node()
+		if !Tag(parent.Tag()).IsPlainContainer() {
 			return
 		}
-		for i := range n.Len() {
-			if !yield(i, n.Child(i)) {
+		below := n.state.below(parent)
+		for i := range parent.Len() {
+			if !yield(i, below.child(parent, i)) {
 				return
 			}
 		}
@@ -186,8 +188,9 @@ func (n Node) Children() iter.Seq2[int, Node] {
 
 // Key returns the key of the i-th field. It is empty in a list, and where it is hidden.
 func (n Node) Key(i int) string {
-	entries := n.node().Entries()
-	if i < 0 || i >= len(entries) || n.state.below(n.node()).hidden() {
+	parent := n.node()
+	entries := parent.Entries()
+	if i < 0 || i >= len(entries) || n.state.below(parent).hidden() {
 		return ""
 	}
 	return entries[i].Key()

@@ -34,6 +34,9 @@ func outputAsKey(c *checker, data inspect.Node) {
 }
 
 func printedOutput(c *checker, text string) {
+	if len(text) < len("{0xc000000000}") {
+		return
+	}
 	if strings.Contains(text, "Output") {
 		for _, printed := range printedOutputs {
 			if slices.ContainsFunc(printed.texts, func(mark string) bool { return strings.Contains(text, mark) }) {

@@ -27,13 +27,17 @@ func (p Piece) Decode(form Form, opts ...codec.Option) (codec.Value, error) {
 // Scanner cuts up to 1 GiB of JSON text into pieces, so that a log or a large
 // document can be read without holding all of it. The text may be many values, one
 // after another. Errors give the line and column, and quote nothing.
-type Scanner struct{ s *jsontree.Scanner }
+type Scanner struct {
+	s *jsontree.Scanner
+	// key is scratch space for NextMembers.
+	key []byte
+}
 
 // NewScanner returns a Scanner of UTF-8 text.
 func NewScanner(text io.Reader) *Scanner {
 	s := jsontree.NewScanner(text)
 	s.Bound()
-	return &Scanner{s}
+	return &Scanner{s: s}
 }
 
 // Peek returns the first byte of the next value, or '0' for any number. It returns 0
@@ -52,13 +56,12 @@ func (s *Scanner) NextMembers(member func(key, value []byte)) (Piece, error) {
 	if s.Peek() != '{' {
 		return s.Next()
 	}
-	var key []byte
 	piece, err := s.s.Capture(func() error {
 		return s.s.Object("the value", func(fleeting []byte) error {
-			key = append(key[:0], fleeting...)
+			s.key = append(s.key[:0], fleeting...)
 			value, err := s.s.Raw()
 			if err == nil {
-				member(key, value)
+				member(s.key, value)
 			}
 			return err
 		})

@@ -45,20 +45,22 @@ func Rebuild(n Node, f func(i int, child Node) (result Node, omit bool)) Node {
 		return rebuildList(n, f)
 	}
 	entries := n.Entries()
-	var changed []Entry
+	// slots is made at the first change. It has the map's own slot, and then its entries.
+	var slots []Node
 	for i, e := range entries {
 		result, omit := f(i, e.Value)
-		if changed == nil && (omit || !result.Same(e.Value)) {
-			changed = append(make([]Entry, 0, len(entries)), entries[:i]...)
+		if slots == nil && (omit || !result.Same(e.Value)) {
+			slots = make([]Node, 1+2*i, 1+2*len(entries))
+			copy(asEntries(slots[1:]), entries)
 		}
-		if changed != nil && !omit {
-			changed = append(changed, Entry{e.key, result})
+		if slots != nil && !omit {
+			slots = append(slots, e.key, result)
 		}
 	}
-	if changed == nil {
+	if slots == nil {
 		return n
 	}
-	return likeMap(n, changed)
+	return likeMap(n, newMap(slots))
 }
 
 func rebuildList(n Node, f func(int, Node) (Node, bool)) Node {
@@ -81,8 +83,7 @@ func rebuildList(n Node, f func(int, Node) (Node, bool)) Node {
 	return NewList(changed...)
 }
 
-func likeMap(n Node, entries []Entry) Node {
-	m := NewMap(entries...)
+func likeMap(n, m Node) Node {
 	switch n.Tag() {
 	case Map:
 		return m
@@ -128,7 +129,7 @@ func Clone(n Node) Node {
 		for i, e := range entries {
 			entries[i] = Entry{Clone(e.key), Clone(e.Value)}
 		}
-		return likeMap(n, entries)
+		return likeMap(n, NewMap(entries...))
 	}
 	return n
 }

@@ -61,14 +61,29 @@ func (s *source) fill() error {
 		}
 		s.window = append(make([]byte, 0, room+readSize), s.window...)
 	}
-	n, err := io.ReadAtLeast(s.reader, s.window[len(s.window):cap(s.window)], 1)
-	if s.window = s.window[:len(s.window)+n]; s.end() > MaxFileSize {
+	err := s.readMore()
+	if s.end() > MaxFileSize {
 		err = ErrFileTooLarge
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		s.err = err
 	}
 	return err
+}
+
+// readMore reads once, or inside a long value until the window is full. The decoder goes
+// over all that it holds after each of its own reads, so those must then be few.
+func (s *source) readMore() error {
+	before := len(s.window)
+	for {
+		n, err := io.ReadAtLeast(s.reader, s.window[len(s.window):cap(s.window)], 1)
+		switch s.window = s.window[:len(s.window)+n]; {
+		case errors.Is(err, io.EOF) && len(s.window) > before:
+			return nil
+		case err != nil, before <= readSize, len(s.window) == cap(s.window):
+			return err
+		}
+	}
 }
 
 func (s *source) end() int64 { return s.start + int64(len(s.window)) }

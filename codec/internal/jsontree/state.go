@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/tree"
@@ -95,6 +96,12 @@ func simpleString(text string) (string, bool) {
 func (r *Reader) Open(envelope tree.Node, plaintext []byte, level int) tree.Node {
 	if r.secrets == MaxSecretNesting {
 		return tree.NewInvalid(&tree.Reason{Cause: codec.ErrTooDeep, Detail: "secrets are nested more than 32 deep"})
+	}
+	// A long text is most likely no simple string, and is then not copied.
+	if len(plaintext) < 256 && r.secrets == 0 && utf8.Valid(plaintext) {
+		if contents, ok := simpleString(string(plaintext)); ok {
+			return r.opened(envelope, r.text(contents))
+		}
 	}
 	if r.secrets == len(r.inner) {
 		r.inner = append(r.inner, ScanBytes(nil))

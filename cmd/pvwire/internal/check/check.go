@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
+	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/lint"
 )
 
@@ -19,9 +20,9 @@ type fileRule func(*secrets.File, []lint.Finding) ([]lint.Finding, error)
 
 var fileRules = []fileRule{noSecretsProvider}
 
-// File returns the findings in a file, or an error if there are more than most.
-func File(file *secrets.File, most int) (findings []lint.Finding, err error) {
-	defer file.WillReread()()
+// find returns the findings in the result's file, or an error if there are more than most.
+func (result *Result) find(most int) (findings []lint.Finding, err error) {
+	file := result.File
 	leaks := newLeaks(file, most)
 	bags := func(yield func(lint.Bag) bool) {
 		for record, readErr := range file.Learn() {
@@ -29,11 +30,13 @@ func File(file *secrets.File, most int) (findings []lint.Finding, err error) {
 				return
 			}
 			leaks.note(record)
+			result.note(record)
 			for _, field := range record.Fields {
 				if !field.Role.IsProperty() {
 					continue
 				}
-				if field.Value = file.Form.WithMasksSealed(field.Value); !yield(field.Bag) {
+				field.Value = file.Form.WithMasksSealed(field.Value)
+				if result.sealed += countSealed(inspect.Of(field.Value)); !yield(field.Bag) {
 					return
 				}
 			}

@@ -2,8 +2,6 @@ package check
 
 import (
 	"hash/maphash"
-	"slices"
-	"strings"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 	"github.com/pvwire/pvwire/codec/inspect"
@@ -13,17 +11,25 @@ import (
 // textPool keeps a file's plain texts until all its secrets are known, so that only the
 // records with a leak have to be read again. The texts are a small part of most files.
 type textPool struct {
-	// texts has one text after another, and ends says where each ends.
-	texts strings.Builder
-	ends  []int32
-	// uses lists the numbers of each record's texts. firstUse is indexed by records.
-	uses, firstUse []int32
-	// recent has the numbers of texts that need not be kept again, by their hashes.
-	recent     [1 << 13]int32
+	// chunks have one text after another. Growing one buffer would double the peak.
+	chunks [][]byte
+	texts  []pooledText
+	size   int
+	// recent has the texts that need not be kept again, by their hashes.
+	recent [1 << 12]struct {
+		hash   uint64
+		number int32
+	}
 	overflowed bool
 }
 
-const mostPooled = 16 << 20
+// pooledText says where a text is kept, and which records from first to last may have it.
+type pooledText struct{ chunk, start, end, first, last int32 }
+
+const (
+	mostPooled = 16 << 20
+	chunkSize  = 64 << 10
+)
 
 var poolSeed = maphash.MakeSeed()
 
@@ -32,11 +38,8 @@ func (p *textPool) addAll(record int, n inspect.Node) {
 	if p.overflowed || n.IsSecret() {
 		return
 	}
-	for len(p.firstUse) <= record {
-		p.firstUse = append(p.firstUse, int32(len(p.uses)))
-	}
 	n = n.Data()
-	eachOwnText(n, p.add)
+	eachOwnText(n, func(text string) { p.add(int32(record), text) })
 	for _, child := range n.Children() {
 		p.addAll(record, child)
 	}
@@ -64,30 +67,29 @@ func eachOwnText(n inspect.Node, f func(string)) {
 	}
 }
 
-func (p *textPool) text(number int32) string {
-	if number == 0 {
-		return ""
-	}
-	return p.texts.String()[p.ends[number-1]:p.ends[number]]
-}
-
-func (p *textPool) add(text string) {
+func (p *textPool) add(record int32, text string) {
 	if len(text) < lint.MinCopyLength || p.overflowed {
 		return
 	}
-	if p.texts.Len()+len(text)+4*(len(p.ends)+len(p.uses)) > mostPooled {
+	hash := maphash.String(poolSeed, text)
+	slot := &p.recent[hash%uint64(len(p.recent))]
+	if slot.hash == hash {
+		p.texts[slot.number].last = record
+		return
+	}
+	const perText = 20
+	if p.size += len(text) + perText; p.size > mostPooled {
 		*p = textPool{overflowed: true}
 		return
 	}
-	if p.ends == nil {
-		p.ends = []int32{0}
+	last := len(p.chunks) - 1
+	if last < 0 || len(p.chunks[last])+len(text) > cap(p.chunks[last]) {
+		p.chunks, last = append(p.chunks, make([]byte, 0, max(len(text), min(p.size, chunkSize)))), last+1
 	}
-	number := &p.recent[maphash.String(poolSeed, text)%uint64(len(p.recent))]
-	if p.text(*number) != text {
-		p.texts.WriteString(text)
-		*number, p.ends = int32(len(p.ends)), append(p.ends, int32(p.texts.Len()))
-	}
-	p.uses = append(p.uses, *number)
+	start := len(p.chunks[last])
+	p.chunks[last] = append(p.chunks[last], text...)
+	slot.hash, slot.number = hash, int32(len(p.texts))
+	p.texts = append(p.texts, pooledText{int32(last), int32(start), int32(start + len(text)), record, record})
 }
 
 // recordsWith returns a test of whether a record may have a text that leaks, or nil if none has.
@@ -95,15 +97,17 @@ func (p *textPool) recordsWith(leaks func(text string) bool) func(record int) bo
 	if p.overflowed {
 		return func(int) bool { return true }
 	}
-	leaking := make([]bool, len(p.ends))
-	for number := range leaking {
-		leaking[number] = leaks(p.text(int32(number)))
+	var suspects []bool
+	for _, t := range p.texts {
+		// The texts are in the order of their first records.
+		if int(t.last) >= len(suspects) && leaks(string(p.chunks[t.chunk][t.start:t.end])) {
+			for record := len(suspects); record <= int(t.last); record++ {
+				suspects = append(suspects, record >= int(t.first))
+			}
+		}
 	}
-	if !slices.Contains(leaking, true) {
+	if suspects == nil {
 		return nil
 	}
-	firstUse := append(slices.Clone(p.firstUse), int32(len(p.uses)))
-	return func(record int) bool {
-		return record < len(p.firstUse) && slices.ContainsFunc(p.uses[firstUse[record]:firstUse[record+1]], func(number int32) bool { return leaking[number] })
-	}
+	return func(record int) bool { return record < len(suspects) && suspects[record] }
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -31,7 +32,7 @@ type File struct {
 
 	// lock guards the rest, because records are read ahead on a goroutine.
 	lock     sync.Mutex
-	notices  []notice
+	notices  map[string]notice
 	provider *state.SecretsProvider
 }
 
@@ -52,31 +53,36 @@ func detect(file *source.File) (*File, *probe, error) {
 		return nil, nil, err
 	}
 	p := &probe{file: file, head: head}
-	f := &File{File: file, Form: forms[slices.IndexFunc(forms, func(form *Form) bool { return form.detect(p) })]}
+	f := &File{File: file, notices: map[string]notice{}, Form: forms[slices.IndexFunc(forms, func(form *Form) bool { return form.detect(p) })]}
 	f.reader = f.Form.newReader(f, p)
 	return f, p, nil
 }
 
 // Filter picks records before they are decoded, which makes skipping several times
-// quicker. It sees a record's Index, Path and Piece. Its URN may still be empty. It runs
-// on another goroutine than the caller's.
+// quicker. It sees a record's Index, Path and Piece. Its URN may still be empty. It may
+// run at the same time as the caller's loop.
 type Filter func(undecoded *Record) bool
 
 // Records yields the file's records in order. If wanted is not nil, it picks them. An
 // error names the file, and is the last thing yielded.
-func (f *File) Records(wanted Filter) iter.Seq2[*Record, error] {
+func (f *File) Records(wanted Filter) iter.Seq2[*Record, error] { return f.Unsealed(wanted, nil) }
+
+// Unsealer opens the secrets in a value, as far as it can. Two may run at once.
+type Unsealer func(codec.Value) (codec.Value, error)
+
+// Unsealed is Records with each value passed through unseal, whose error becomes the
+// record's UnsealError.
+func (f *File) Unsealed(wanted Filter, unseal Unsealer) iter.Seq2[*Record, error] {
 	return readAhead(func(emit func(*Record) error) error {
 		return f.Explain(f.split(func(r *Record) error {
 			if wanted != nil && !wanted(r) {
 				return nil
 			}
-			r.Piece.Text = bytes.Clone(r.Piece.Text)
-			if err := f.complete(r); err != nil {
-				return err
-			}
-			return emit(r)
+			kept := *r
+			kept.Piece.Text = bytes.Clone(r.Piece.Text)
+			return emit(&kept)
 		}))
-	})
+	}, func(r *Record) error { return f.Explain(f.complete(r, unseal)) })
 }
 
 // split goes through the records without decoding them.
@@ -87,8 +93,7 @@ func (f *File) split(emit func(*Record) error) error {
 			if r.Index, count = count, count+1; count > maxRecords {
 				return errTooManyRecords
 			}
-			// The key's end is searched for first, because an x is rare and a quote is not.
-			if f.Form.Is(NamesItsProvider) && !f.showsSecrets.Load() && bytes.Contains(r.Piece.Text, []byte(`xt"`)) && bytes.Contains(r.Piece.Text, []byte(`"plaintext"`)) {
+			if f.Form.Is(NamesItsProvider) && !f.showsSecrets.Load() && hasPlaintext(r.Piece.Text) {
 				f.showsSecrets.Store(true)
 			}
 			if !f.Form.Is(StartsAtOutputs) || r.Owner != OfResource {
@@ -99,7 +104,17 @@ func (f *File) split(emit func(*Record) error) error {
 	})
 }
 
-func (f *File) complete(r *Record) (err error) {
+// hasPlaintext searches for the key's end, because an x is rare and a quote is not.
+func hasPlaintext(text []byte) bool {
+	for before := range bytes.SplitSeq(text, []byte(`xt"`)) {
+		if bytes.HasSuffix(before, []byte(`"plainte`)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *File) complete(r *Record, unseal Unsealer) (err error) {
 	if d, ok := f.reader.(decoder); ok {
 		err = d.decode(r)
 	} else if len(r.Piece.Text) > 0 {
@@ -108,25 +123,19 @@ func (f *File) complete(r *Record) (err error) {
 	if err != nil {
 		return err
 	}
+	if unseal != nil {
+		r.Value, r.UnsealError = unseal(r.Value)
+	}
 	r.markListed()
 	f.reader.describe(r)
 	return nil
-}
-
-// WithValue returns a copy of a record for a value of the same shape, such as the same
-// one with its secrets opened.
-func (f *File) WithValue(r *Record, v codec.Value) *Record {
-	changed := *r
-	changed.Value, changed.Fields = v, nil
-	f.reader.describe(&changed)
-	return &changed
 }
 
 func (f *File) decodeJSON(r *Record, more ...codec.Option) (codec.Value, error) {
 	if err := CheckSize(r.Piece.Text); err != nil {
 		return codec.Value{}, fmt.Errorf("%w; it starts at line %d", err, r.Piece.Line)
 	}
-	opts := f.Options(func(loss codec.Path) (codec.Path, bool) {
+	opts := f.options(r.Index, func(loss codec.Path) (codec.Path, bool) {
 		// A call's duration is no property value, and can be 2^63-1.
 		return r.PrintedPath(loss), r.Owner != OfCall || !loss.Equal(durationPath)
 	})
@@ -137,28 +146,39 @@ func (f *File) decodeJSON(r *Record, more ...codec.Option) (codec.Value, error) 
 var durationPath = codec.Path{}.Key("duration")
 
 // Options returns the options with which the file's values are read. Broken envelopes
-// stay in place, and a number that had to be rounded becomes a notice. place, if it is
-// not nil, turns that number's path into the one to print, or says that it does not matter.
-func (f *File) Options(place func(codec.Path) (codec.Path, bool)) []codec.Option {
-	return []codec.Option{codec.Lenient(), codec.MaxSize(math.MaxInt32), pvjson.OnLoss(func(loss *codec.Error) {
-		rounded, matters := *loss, true
-		if place != nil {
-			rounded.Path, matters = place(loss.Path)
-		}
-		if matters {
-			f.notice("rounded", func() string { return fmt.Sprintf("%s: %v; it was rounded, as Pulumi rounds it", f.Name, &rounded) })
-		}
-	})}
+// stay in place, and a number that had to be rounded becomes a notice.
+func (f *File) Options() []codec.Option {
+	return f.options(math.MaxInt, func(loss codec.Path) (codec.Path, bool) { return loss, true })
 }
 
-type notice struct{ topic, message string }
+var lenient, anySize = codec.Lenient(), codec.MaxSize(math.MaxInt32)
 
-// notice keeps the first message on each topic.
-func (f *File) notice(topic string, message func() string) {
+// options is Options for one record. place turns a rounded number's path into the one to
+// print, or says that it does not matter.
+func (f *File) options(record int, place func(codec.Path) (codec.Path, bool)) []codec.Option {
+	return append(make([]codec.Option, 0, 4), lenient, anySize, pvjson.OnLoss(func(loss *codec.Error) {
+		if path, matters := place(loss.Path); matters {
+			f.noticeAt(record, "rounded", func() string {
+				return fmt.Sprintf("%s: %v; it was rounded, as Pulumi rounds it", f.Name, &codec.Error{Path: path, Err: loss.Err, Detail: loss.Detail})
+			})
+		}
+	}))
+}
+
+type notice struct {
+	record  int
+	message string
+}
+
+// notice keeps one message on each topic.
+func (f *File) notice(topic string, message func() string) { f.noticeAt(0, topic, message) }
+
+// noticeAt keeps the message about the first record, though records are decoded in any order.
+func (f *File) noticeAt(record int, topic string, message func() string) {
 	f.lock.Lock()
 	defer f.lock.Unlock()
-	if !slices.ContainsFunc(f.notices, func(n notice) bool { return n.topic == topic }) {
-		f.notices = append(f.notices, notice{topic, message()})
+	if earlier, has := f.notices[topic]; !has || record < earlier.record {
+		f.notices[topic] = notice{record, message()}
 	}
 }
 
@@ -166,8 +186,8 @@ func (f *File) notice(topic string, message func() string) {
 func (f *File) Notices() (messages []string) {
 	f.lock.Lock()
 	defer f.lock.Unlock()
-	for _, n := range f.notices {
-		messages = append(messages, n.message)
+	for _, topic := range slices.Sorted(maps.Keys(f.notices)) {
+		messages = append(messages, f.notices[topic].message)
 	}
 	return messages
 }

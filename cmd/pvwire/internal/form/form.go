@@ -97,7 +97,8 @@ func (f *Form) WouldList(urn resourceref.URN) bool {
 // reader is a form's way through one file.
 type reader interface {
 	// split cuts the text into records and sets their Piece, their Path, and whatever
-	// else it knows without decoding them. A piece need be valid only until emit returns.
+	// else it knows without decoding them. A record and its piece need be valid only until
+	// emit returns.
 	split(text io.Reader, emit func(*Record) error) error
 	// describe fills in the rest of a record whose Value is set.
 	describe(r *Record)

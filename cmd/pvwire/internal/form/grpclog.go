@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/lint"
 	"github.com/pvwire/pvwire/codec/pvjson"
@@ -163,7 +164,7 @@ func (g *grpcReader) describe(r *Record) {
 	for i := range r.Fields {
 		field := &r.Fields[i]
 		// No program reads a request, unless the program sent it as its own outputs.
-		if !field.Final && field.within.Steps()[0].Key == "request" {
+		if !field.Final && requestPath.Covers(field.within) {
 			field.Bag.Role = lint.Inputs
 		}
 		// What was lost may have filled a bag that now looks empty.
@@ -175,6 +176,8 @@ func (g *grpcReader) describe(r *Record) {
 		r.optionsAt("request")
 	}
 }
+
+var requestPath = codec.Path{}.Key(string(Request))
 
 func callOf(entry inspect.Node) *Call {
 	service, method := path.Split(entry.Field("method").Text())

@@ -106,11 +106,12 @@ func (s *surveyor) add(piece pvjson.Piece) error {
 
 // split cuts the text where the survey found its entries.
 func (s *logSurvey) split(text io.Reader, emit func(*Record) error) error {
-	reader := newRereader(text)
+	reader, r := newRereader(text), new(Record)
 	for i, entry := range s.entries {
 		piece, err := reader.next(entry.extent)
 		if err == nil {
-			err = emit(&Record{Owner: OfCall, Path: codec.Path{}.Index(i), Piece: piece})
+			*r = Record{Owner: OfCall, Path: codec.Path{}.Index(i), Piece: piece}
+			err = emit(r)
 		}
 		if err != nil {
 			return err

@@ -13,7 +13,9 @@ import (
 // place is where the records of a form may have a field.
 type place struct {
 	// keys lead to the field. "*" stands for every item or key.
-	keys  []string
+	keys []string
+	// path has the same keys. It is made once, and serves for all records if no key is "*".
+	path  codec.Path
 	role  Role
 	final bool
 	// methods limits the place to calls of those methods, if it is not empty.
@@ -22,7 +24,11 @@ type place struct {
 
 // at takes keys that are joined by dots.
 func at(pattern string, role Role, methods ...string) place {
-	return place{keys: strings.Split(pattern, "."), role: role, methods: methods}
+	p := place{keys: strings.Split(pattern, "."), role: role, methods: methods}
+	for _, key := range p.keys {
+		p.path = p.path.Key(key)
+	}
+	return p
 }
 
 // side is at for a [Field] that is Final.
@@ -35,10 +41,7 @@ func side(pattern string, role Role, methods ...string) place {
 // addFields adds a field for each place that the record has. Of neighbours with the same
 // keys, only the first that applies counts.
 func (r *Record) addFields(places []place) {
-	start := inspect.Of(r.Value)
-	for _, step := range r.within.Steps() {
-		start = start.Field(step.Key)
-	}
+	start := r.start()
 	var taken []string
 	var firstKey string
 	var first inspect.Node
@@ -53,11 +56,25 @@ func (r *Record) addFields(places []place) {
 		}
 		if (len(p.methods) == 0 || slices.Contains(p.methods, r.Call.Method)) && !slices.Equal(p.keys, taken) {
 			taken = p.keys
-			r.follow(p, p.keys, start, r.within, r.URN)
+			if slices.Contains(p.keys, "*") {
+				r.follow(p, p.keys, start, r.within, r.URN)
+			} else if n := fieldAt(first, p.keys[1:]...); n.Tag() != inspect.Null {
+				r.addField(p.role, p.final, r.URN, r.within.Join(p.path), n.Value())
+			}
 		}
 	}
 }
 
+// start returns the part of the record at which its places start.
+func (r *Record) start() inspect.Node {
+	start := inspect.Of(r.Value)
+	for _, step := range r.within.Steps() {
+		start = start.Field(step.Key)
+	}
+	return start
+}
+
+// follow adds the fields of a place that has a "*".
 func (r *Record) follow(p *place, keys []string, n inspect.Node, path codec.Path, urn resourceref.URN) {
 	if n.Tag() == inspect.Null {
 		return
@@ -67,7 +84,7 @@ func (r *Record) follow(p *place, keys []string, n inspect.Node, path codec.Path
 		return
 	}
 	// A message in a list, such as a view, may be about a resource of its own.
-	if path.Len() > 1 && slices.Contains(p.keys, "*") && n.Has("urn") {
+	if path.Len() > 1 && n.Has("urn") {
 		urn = urnAt(n, "urn")
 	}
 	if keys[0] != "*" {
@@ -88,6 +105,10 @@ func (r *Record) addField(role Role, final bool, urn resourceref.URN, within cod
 		reader = lint.StackOutputs
 	case role == Outputs, role == OldOutputs, role == Result, role == Other, role == Settings:
 		reader = lint.Properties
+	}
+	if r.Fields == nil {
+		const mostRecordsHave = 3
+		r.Fields = make([]Field, 0, mostRecordsHave)
 	}
 	r.Fields = append(r.Fields, Field{role, lint.Bag{Resource: urn, Path: r.PrintedPath(within), Value: v, Role: reader}, final, within})
 }

@@ -47,6 +47,8 @@ type Record struct {
 	// Value is the whole record. What the file calls secret without an envelope is
 	// marked in it, and encrypted secrets are sealed.
 	Value codec.Value
+	// UnsealError says why [File.Unsealed] left a secret sealed, if that is a fault.
+	UnsealError error
 	// Fields are the places in Value that have a role.
 	Fields []Field
 	// SecretConfig holds the config settings that the record calls secret. A setting is

@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
@@ -26,7 +24,7 @@ type rereader struct {
 	piece  []byte
 }
 
-func newRereader(text io.Reader) *rereader { return &rereader{text: bufio.NewReaderSize(text, 64<<10)} }
+func newRereader(text io.Reader) *rereader { return &rereader{text: bufio.NewReaderSize(text, 16<<10)} }
 
 // next takes the extents in order. The piece is valid until the next call.
 func (r *rereader) next(at extent) (pvjson.Piece, error) {
@@ -48,14 +46,5 @@ func (r *rereader) finish() error {
 }
 
 // WillReread says that the file is going to be read more than once, by a job that keeps few
-// of its records. So it pays to remember where they are. And for a log, whose job has so
-// small a heap that the collector would run all the time, it runs less often until done is
-// called, unless GOGC is set.
-func (f *File) WillReread() (done func()) {
-	f.willReread.Store(true)
-	if !f.IsList || os.Getenv("GOGC") != "" {
-		return func() {}
-	}
-	before := debug.SetGCPercent(200)
-	return func() { debug.SetGCPercent(before) }
-}
+// of its records. So it pays to remember where they are.
+func (f *File) WillReread() { f.willReread.Store(true) }

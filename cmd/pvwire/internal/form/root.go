@@ -15,7 +15,7 @@ func (f *File) Root(toward codec.Path) (codec.Value, error) {
 		value codec.Value
 	}
 	var decoded []part
-	// The filter makes every record's place. It runs on another goroutine, so the values
+	// The filter makes every record's place. It runs beside the loop below, so the values
 	// go in only afterwards.
 	wanted := func(r *Record) bool {
 		root.at(r.Path.Steps())

@@ -46,8 +46,9 @@ type statePart struct {
 // A file past these is scanned each time, so that memory does not grow with it.
 const mostKeptParts, longestKeptURN = 200_000, 1 << 10
 
-func (p statePart) record(piece pvjson.Piece) *Record {
-	r := &Record{Path: p.path, Piece: piece, URN: p.urn, isStack: p.isStack}
+// fill makes r the part's record, and returns it.
+func (p statePart) fill(r *Record, piece pvjson.Piece) *Record {
+	*r = Record{Path: p.path, Piece: piece, URN: p.urn, isStack: p.isStack}
 	switch p.kind {
 	case state.PartConfig:
 		r.Owner = OfConfig
@@ -63,11 +64,11 @@ func (p statePart) record(piece pvjson.Piece) *Record {
 }
 
 func splitAgain(parts []statePart, text io.Reader, emit func(*Record) error) error {
-	reader := newRereader(text)
+	reader, r := newRereader(text), new(Record)
 	for _, part := range parts {
 		piece, err := reader.next(part.extent)
 		if err == nil {
-			err = emit(part.record(piece))
+			err = emit(part.fill(r, piece))
 		}
 		if err != nil {
 			return err
@@ -88,6 +89,7 @@ func (s stateReader) split(text io.Reader, emit func(*Record) error) error {
 		return splitAgain(*known, text, emit)
 	}
 	var kept []statePart
+	var record Record
 	parts, keeps := state.NewReader(text), s.file.willReread.Load()
 	for part, err := range parts.Parts() {
 		if err != nil {
@@ -98,7 +100,7 @@ func (s stateReader) split(text io.Reader, emit func(*Record) error) error {
 		if keeps = keeps && len(kept) < mostKeptParts && len(r.URN) <= longestKeptURN; keeps {
 			kept = append(kept, found)
 		}
-		if err := emit(found.record(part.Piece)); err != nil {
+		if err := emit(found.fill(&record, part.Piece)); err != nil {
 			return err
 		}
 	}
@@ -122,9 +124,8 @@ func (s stateReader) decode(r *Record) (err error) {
 		return err
 	}
 	for _, role := range []Role{Inputs, Outputs} {
-		bag, _ := r.Value.Get(r.within.Key(string(role))) // A bag that is absent is empty.
-		if tag := inspect.Of(bag).Tag(); tag != inspect.Map && tag != inspect.Null {
-			return fmt.Errorf("resource %q: %s: a property bag is a plain map, found %v", r.URN, role, bag.Kind())
+		if bag := r.start().Field(string(role)); bag.Tag() != inspect.Map && bag.Tag() != inspect.Null {
+			return fmt.Errorf("resource %q: %s: a property bag is a plain map, found %v", r.URN, role, bag.Value().Kind())
 		}
 	}
 	return nil
@@ -145,7 +146,7 @@ func (stateReader) describe(r *Record) {
 
 func describeStateResource(r *Record) {
 	r.addFields(statePlaces)
-	r.Fields = slices.DeleteFunc(r.Fields, func(f Field) bool { return f.Role == ID && f.Value.Equal(codec.String("")) })
+	r.Fields = slices.DeleteFunc(r.Fields, func(f Field) bool { return f.Role == ID && isEmptyString(inspect.Of(f.Value)) })
 	// The engine leaves out a bag that is empty.
 	for _, role := range []Role{Inputs, Outputs} {
 		if !slices.ContainsFunc(r.Fields, func(f Field) bool { return f.Final && f.Role == role }) {
@@ -166,6 +167,8 @@ func describeStateResource(r *Record) {
 		r.optionsAt("resource")
 	}
 }
+
+func isEmptyString(n inspect.Node) bool { return n.Tag() == inspect.String && n.Text() == "" }
 
 // secretsProvider reads no further than it must. With sorted keys, the provider comes
 // after the resources.

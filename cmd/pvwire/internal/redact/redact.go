@@ -45,7 +45,7 @@ func (r *redactor) fail(err error) { r.err = cmp.Or(r.err, err) }
 // File prints the redacted contents of a file, uncompressed and as UTF-8. With all, every
 // string and number gets a stand-in.
 func File(finder *secrets.Finder, file *secrets.File, all bool) (Report, error) {
-	defer file.WillReread()()
+	file.WillReread()
 	printer, err := finder.Printer()
 	if err != nil {
 		return Report{}, err

@@ -104,6 +104,9 @@ func Pad(text string, columns int) string {
 
 // Safe escapes each control character, direction mark and stray byte in text.
 func Safe(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return text
+	}
 	var b strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)

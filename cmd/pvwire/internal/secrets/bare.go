@@ -53,7 +53,7 @@ func SaysNothing(n inspect.Node) bool {
 	return n.Tag().IsPlainContainer() && n.Len() == 0
 }
 
-// fingerprint hashes a value that holds no secret. It passes that of each part to found.
+// fingerprint hashes the data of a value that is revealed or holds no secret. It passes that of each part to found.
 func fingerprint(n inspect.Node, found func(part inspect.Node, hash uint64)) uint64 {
 	n = n.Data()
 	hash := mix(uint64(n.Tag()), hashOf(n.Text()))
@@ -88,7 +88,7 @@ func (b *bareValues) put(key string, n inspect.Node, hash uint64, why Reason) {
 		b.reasons, b.outlines = map[uint64]Reason{}, map[uint64]bool{}
 	}
 	if b.full = len(b.reasons) >= mostRemembered; !b.full {
-		b.keyLengths |= 1 << (len(key) % 64)
+		b.keyLengths |= lengthBit(key)
 		b.reasons[mix(hashOf(key), hash)], b.outlines[outlineOf(key, n)] = why, true
 	}
 }
@@ -99,7 +99,7 @@ func (k *Known) Bare(key string, n inspect.Node) Reason {
 	switch b := &k.bare; {
 	case b.full && n.Len() == 0 && !SaysNothing(n):
 		return SamePlace
-	case b.keyLengths&(1<<(len(key)%64)) == 0 || !b.outlines[outlineOf(key, n)] || n.Value().ContainsSecret():
+	case b.keyLengths&lengthBit(key) == 0 || !b.outlines[outlineOf(key, n)] || n.Value().ContainsSecret():
 		return NoReason
 	default:
 		return b.reasons[mix(hashOf(key), fingerprint(n, nil))]

@@ -84,12 +84,11 @@ func (f *File) PlacesOf(wanted map[SecretID]Place) error {
 	}
 	for number, indexes := range records {
 		file, left := f.finder.files[number], len(indexes)
-		for r, err := range file.Records(func(r *form.Record) bool { return indexes[r.Index] }) {
+		for r, err := range file.Unsealed(func(r *form.Record) bool { return indexes[r.Index] }, file.Unseal) {
 			if err != nil {
 				return err
 			}
-			r.Value, _ = file.Unseal(r.Value) // What cannot be opened was never learned.
-			file.eachSecret(r, &Unopened{}, func(n inspect.Node, path func() codec.Path) {
+			file.eachSecret(r, &Unopened{}, true, func(n inspect.Node, path func() codec.Path) {
 				learner(func(text string, w weight) {
 					id := SecretID(extendHash(0, text))
 					if place, isWanted := wanted[id]; isWanted && place.File == nil && w > oftenPublic {

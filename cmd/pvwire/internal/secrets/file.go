@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"iter"
+	"sync/atomic"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
@@ -21,7 +22,7 @@ type File struct {
 	// unsealOptions are made once, because there may be a great many secrets.
 	unsealOptions []codec.Option
 	// keepSealed: there is no key, or the user has been told that none fits.
-	keepSealed bool
+	keepSealed atomic.Bool
 	// learned: the finder knows all of the file's secrets that it can.
 	learned bool
 	// number is the file's position among those of the finder.
@@ -45,13 +46,13 @@ func (f *File) findKey() (secret.Decrypter, error) {
 }
 
 // KeepSealed makes a wrong passphrase count as none.
-func (f *File) KeepSealed() { f.keepSealed = true }
+func (f *File) KeepSealed() { f.keepSealed.Store(true) }
 
 // Unseal opens the secrets in a part of the file, as far as there is a key. A wrong key or
 // a damaged ciphertext is an error, and having no key is not. Even with an error, it returns
 // the value with all opened that can be.
 func (f *File) Unseal(v codec.Value) (codec.Value, error) {
-	if f.keepSealed {
+	if f.keepSealed.Load() {
 		return v, nil
 	}
 	opened, err := f.MustUnseal(v)
@@ -59,7 +60,7 @@ func (f *File) Unseal(v codec.Value) (codec.Value, error) {
 	case err == nil:
 		return opened, nil
 	case isNoKey(err):
-		f.keepSealed = true
+		f.KeepSealed()
 		return v, nil
 	}
 	var failure error
@@ -125,31 +126,22 @@ func (f *File) opened(wanted form.Filter) iter.Seq2[*form.Record, error] {
 		if !f.learned {
 			f.unopened = Unopened{}
 		}
-		for r, err := range f.Records(wanted) {
+		for r, err := range f.Unsealed(wanted, f.Unseal) {
 			if err != nil {
 				// There is no more to learn from a file that cannot be read on.
 				f.learned = true
 				yield(nil, err)
 				return
 			}
-			if r, err = f.open(r); !yield(r, err) || err != nil {
+			if !f.learned {
+				f.learnRecord(r)
+			}
+			if err = f.Explain(r.Explain(r.UnsealError)); !yield(r, err) || err != nil {
 				return
 			}
 		}
 		f.learned = true
 	}
-}
-
-// open returns a record with its secrets opened, and learns them.
-func (f *File) open(r *form.Record) (*form.Record, error) {
-	opened, err := f.Unseal(r.Value)
-	if !inspect.Of(opened).Same(inspect.Of(r.Value)) {
-		r = f.WithValue(r, opened)
-	}
-	if !f.learned {
-		f.learnRecord(r)
-	}
-	return r, f.Explain(r.Explain(err))
 }
 
 // UnsealResource opens the secrets in the sides of a resource, as [File.Unseal] does.

@@ -25,7 +25,7 @@ type Finder struct {
 	output      *render.Output
 	diagnostics *render.Diagnostics
 	files       []*File
-	// recent has the secret strings that were learned last.
+	// recent has the secrets that were learned last.
 	recent recentHashes
 	// borrowed is the file of --secrets-from, whose secrets count for all the others.
 	borrowed once[*File]
@@ -67,7 +67,7 @@ func (f *Finder) add(name string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &File{File: formed, finder: f, number: int32(len(f.files)), unsealOptions: formed.Options(nil)}
+	file := &File{File: formed, finder: f, number: int32(len(f.files)), unsealOptions: formed.Options()}
 	file.key = sync.OnceValues(file.findKey)
 	f.files = append(f.files, file)
 	f.output.AllowFor(formed.TextSize)

@@ -41,7 +41,7 @@ func (f *File) learnFromResource(part, resource codec.Value) {
 	})
 	f.finder.diagnostics.Warn("in a file this large, get masks only exact copies of the same resource's secrets; show masks all")
 	r := &form.Record{Value: resource}
-	f.eachSecret(r, &Unopened{}, func(n inspect.Node, _ func() codec.Path) {
+	f.eachSecret(r, &Unopened{}, false, func(n inspect.Node, _ func() codec.Path) {
 		if size, ok := passphrase.PlaintextSize(n.Ciphertext()); ok && sizes[size] {
 			opened, _ := f.Unseal(n.Value()) // As in learn, plain values need no key.
 			n = inspect.Reveal(opened)

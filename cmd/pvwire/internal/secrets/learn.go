@@ -29,9 +29,9 @@ func (f *File) EachOpened() iter.Seq2[*form.Record, error] {
 	return func(yield func(*form.Record, error) bool) {
 		defer func() { f.learned = true }()
 		f.learned, f.unopened = false, Unopened{}
-		for r, err := range f.Records(f.SkipRepeated) {
+		for r, err := range f.Unsealed(f.SkipRepeated, f.Unseal) {
 			if err == nil {
-				r, _ = f.open(r)
+				f.learnRecord(r)
 			}
 			if !yield(r, err) {
 				return
@@ -42,20 +42,22 @@ func (f *File) EachOpened() iter.Seq2[*form.Record, error] {
 
 // learner returns the learner for the secrets of a record.
 func (f *File) learner(record int) learner {
-	return func(text string, w weight) {
-		f.finder.Known.texts.add(text, origin{f.number, int32(record), w}, func(old origin) bool {
-			// A file is checked against its own secrets, and those of --secrets-from.
-			return w > old.weight || old.file != f.number && !f.finder.isBorrowed(old.file)
-		})
-	}
+	return func(text string, w weight) { f.learnText(text, origin{f.number, int32(record), w}) }
+}
+
+func (f *File) learnText(text string, from origin) {
+	f.finder.Known.texts.add(text, from, func(old origin) bool {
+		// A file is checked against its own secrets, and those of --secrets-from.
+		return from.weight > old.weight || old.file != f.number && !f.finder.isBorrowed(old.file)
+	})
 }
 
 // learnRecord is where the finder comes to know a secret. The record has been opened.
 func (f *File) learnRecord(r *form.Record) {
 	learn := f.learner(r.Index)
-	f.eachSecret(r, &f.unopened, func(n inspect.Node, _ func() codec.Path) {
+	f.eachSecret(r, &f.unopened, false, func(n inspect.Node, _ func() codec.Path) {
 		// A log has each secret many times.
-		if text := n.Data().Text(); text == "" || !f.finder.recent.has(mix(uint64(f.number), hashOf(text))) {
+		if !f.finder.recent.has(mix(uint64(f.number)<<32^uint64(n.Size()), fingerprint(n, nil))) {
 			learn.value(n, true, 0)
 		}
 	})
@@ -73,10 +75,15 @@ func (r *recentHashes) has(hash uint64) bool {
 }
 
 // eachSecret calls found on all that a record marks as secret, revealed: in envelopes, as
-// secure config, and inside strings. It counts in unopened what stays encrypted.
-func (f *File) eachSecret(r *form.Record, unopened *Unopened, found func(n inspect.Node, path func() codec.Path)) {
+// secure config, and inside strings. It counts in unopened what stays encrypted. It is
+// quicker without paths, and found must then not ask for one.
+func (f *File) eachSecret(r *form.Record, unopened *Unopened, withPaths bool, found func(n inspect.Node, path func() codec.Path)) {
 	w := secretWalk{file: f, unopened: unopened, found: found}
-	inspect.Reveal(r.Value).Walk(codec.Path{}, func(n inspect.Node, path func() codec.Path) bool { return w.part(n, path, 0) })
+	if withPaths {
+		inspect.Reveal(r.Value).Walk(codec.Path{}, func(n inspect.Node, path func() codec.Path) bool { return w.part(n, path, 0) })
+	} else {
+		w.all(inspect.Reveal(r.Value), nil, 0)
+	}
 	for _, setting := range r.SecretConfig {
 		found(inspect.Reveal(setting), func() codec.Path { return codec.Path{} })
 	}

@@ -22,6 +22,8 @@ func mix(a, b uint64) uint64 {
 
 func hashOf(text string) uint64 { return maphash.String(seed, text) }
 
+func lengthBit(key string) uint64 { return 1 << (len(key) % 64) }
+
 func placeOf(s form.Subject) place { return place(mix(hashOf(s.Type), hashOf(s.Name))) }
 
 func (p place) key(key string) place { return place(mix(uint64(p), hashOf(key))) }
@@ -50,6 +52,8 @@ type places struct {
 	// for a subject, how many visits there had been when it last got a new mark.
 	visits []visit
 	gained map[place]int
+	// keyLengths has a bit for the length of each key that is marked, and rules out most others.
+	keyLengths uint64
 }
 
 type visit struct {
@@ -69,6 +73,7 @@ func (p *places) set(subject, at place, isSecret bool) {
 
 // markKey marks one property of a subject.
 func (p *places) markKey(subject place, key string) {
+	p.keyLengths |= lengthBit(key)
 	p.set(subject, subject, false)
 	p.set(subject, subject.key(key), true)
 }
@@ -80,9 +85,12 @@ func (p *places) mark(subject, at place, n inspect.Node) {
 	}
 	p.set(subject, at, false)
 	for i, child := range n.Children() {
-		if child.IsSecret() {
+		if !child.Value().ContainsSecret() {
+			continue
+		}
+		if p.keyLengths |= lengthBit(n.Key(i)); child.IsSecret() {
 			p.set(subject, at.child(n, i), true)
-		} else if child.Value().ContainsSecret() {
+		} else {
 			p.mark(subject, at.child(n, i), child.Data())
 		}
 	}
@@ -98,7 +106,7 @@ func (p *places) eachMarked(at place, key string, n inspect.Node, f func(key str
 	case leadsOn:
 		data := n.Data()
 		for i, child := range data.Children() {
-			if !child.IsSecret() {
+			if !child.IsSecret() && p.keyLengths&lengthBit(data.Key(i)) != 0 {
 				p.eachMarked(at.child(data, i), KeyOf(data, i, key), child, f)
 			}
 		}
