@@ -40,7 +40,8 @@ func TestReadingAheadKeepsTheOrderAndStopsAtTheFirstFault(t *testing.T) {
 		for r, err := range readAhead(split, complete) {
 			if seen == stop {
 				break
-			} else if err != nil {
+			}
+			if err != nil {
 				faults = append(faults, err)
 			} else {
 				inOrder = inOrder && r.Index == seen && r.Copy == "decoded"
