@@ -100,7 +100,7 @@ func (r *Reader) object(what string, at codec.Path) error {
 		case memberBody:
 			return r.object(strconv.Quote(key), path)
 		case memberStack:
-			return r.headerPart(PartHeader, path, func() error { return readText(s, `"stack"`, &r.header.Stack) })
+			return r.headerPart(PartHeader, path, func() error { return readText(s, `"stack"`, &r.header.Stack, "") })
 		case memberSecretsProvider:
 			return r.headerPart(PartSecretsProvider, path, r.secretsProvider)
 		case memberResources:

@@ -16,6 +16,8 @@ type draft struct {
 	Resource
 	hasURN, skipped bool
 	values          [len(valueKeys)]tree.Node
+	// before is the resource that was read last, which often has the same type, parent and provider.
+	before Resource
 }
 
 var (
@@ -26,9 +28,10 @@ var (
 // resources reads a list of resources or of pending operations, each with read.
 func (r *Reader) resources(key string, path codec.Path, read func(*draft) error) error {
 	i := -1
+	var d draft
 	return r.scanner.Array(strconv.Quote(key), func() error {
 		i++
-		var d draft
+		d = draft{before: Resource{Type: d.Type, Parent: d.Parent, Provider: d.Provider}}
 		readWhole := func() error {
 			err := read(&d)
 			if err == nil && !d.hasURN {
@@ -71,16 +74,16 @@ func (r *Reader) readResource(d *draft) error {
 		}
 		switch string(key) {
 		case "urn":
-			err = readText(s, `a resource's "urn"`, &d.URN)
+			err = readText(s, `a resource's "urn"`, &d.URN, "")
 			d.hasURN, d.skipped = true, r.wanted != nil && !r.wanted(d.URN)
 		case "type":
-			err = readText(s, `a resource's "type"`, &d.Type)
+			err = readText(s, `a resource's "type"`, &d.Type, d.before.Type)
 		case "id":
-			err = readText(s, `a resource's "id"`, &d.ID)
+			err = readText(s, `a resource's "id"`, &d.ID, "")
 		case "parent":
-			err = readText(s, `a resource's "parent"`, &d.Parent)
+			err = readText(s, `a resource's "parent"`, &d.Parent, d.before.Parent)
 		case "provider":
-			err = readText(s, `a resource's "provider"`, &d.Provider)
+			err = readText(s, `a resource's "provider"`, &d.Provider, d.before.Provider)
 		case "custom":
 			d.Custom, err = s.Bool(`a resource's "custom"`)
 		case "external":
@@ -98,8 +101,8 @@ func (r *Reader) readResource(d *draft) error {
 	})
 }
 
-func readText[T string | resourceref.URN | resourceref.Type](s *jsontree.Scanner, what string, field *T) error {
-	text, err := s.String(what)
+func readText[T string | resourceref.URN | resourceref.Type](s *jsontree.Scanner, what string, field *T, likely T) error {
+	text, err := s.StringLike(what, string(likely))
 	*field = T(text)
 	return err
 }

@@ -201,12 +201,18 @@ func (s *Scanner) each(open, end byte, what, problem string, element func() erro
 }
 
 // String reads a string. A null is empty.
-func (s *Scanner) String(what string) (string, error) {
+func (s *Scanner) String(what string) (string, error) { return s.StringLike(what, "") }
+
+// StringLike is String for text that is likely to be the given one, and is then not copied.
+func (s *Scanner) StringLike(what, likely string) (string, error) {
 	raw, err := s.expect(`"n`, what, " is not a string")
 	if err != nil || raw[0] == 'n' {
 		return "", err
 	}
-	return string(s.unquote(raw)), nil
+	if text := s.unquote(raw); string(text) != likely {
+		return string(text), nil
+	}
+	return likely, nil
 }
 
 // Bool reads a bool. A null is false.
