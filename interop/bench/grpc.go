@@ -28,7 +28,7 @@ func (r report) grpc() error {
 		return err
 	}
 	defer p.stop()
-	if err := r.table("the time of a call, the stock peer's included", p.contests); err != nil {
+	if err := r.table("the time of a call, the peer's included", p.contests); err != nil {
 		return err
 	}
 	r.clock = cpuClock
@@ -40,27 +40,28 @@ func (r report) grpc() error {
 func (p *peer) contests(w workload.Workload) ([]contest, error) {
 	v, ourErr := ofStruct(w.Struct)
 	properties, theirErr := propertyrpc.Unmarshal(w.Struct)
-	request, requestErr := proto.Marshal(&pulumirpc.InvokeRequest{Tok: "a:b:echo", Args: w.Struct})
+	request, requestErr := proto.Marshal(&pulumirpc.InvokeRequest{Tok: echo, Args: w.Struct})
 	fast := grpc.ForceCodec(pvgrpc.Codec{})
-	stock := p.propertyrpcCall(properties)
+	stock := p.propertyrpcCall(echo, properties)
 	return []contest{
 		newContest("pvwire, stock codec", p.pvwireCall(v), stock),
 		newContest("pvwire, pvgrpc", p.pvwireCall(v, fast), stock),
 		newContest("pvwire, pvgrpc, no network", serving(request, pvgrpc.Codec{}, echoWithPvwire), serving(request, stockCodec{}, echoWithPropertyrpc)),
-		newContest("propertyrpc, pvgrpc", p.propertyrpcCall(properties, fast), stock),
-		newContest("fields as bytes", p.bytesCall(v), stock),
+		newContest("propertyrpc, pvgrpc", p.propertyrpcCall(echo, properties, fast), stock),
+		newContest("fields as bytes", p.bytesCall(pulumirpc.ResourceProvider_Invoke_FullMethodName, v), stock),
+		newContest("fields as bytes, on both ends", p.bytesCall("/bench.Bytes/Invoke", v), p.propertyrpcCall(recode, properties)),
 		newContest("monitor", p.monitorCall(v), p.stockRegistration(properties)),
 	}, errors.Join(ourErr, theirErr, requestErr)
 }
 
-func (p *peer) invoke(args *structpb.Struct, opts []grpc.CallOption) (*structpb.Struct, error) {
-	resp, err := pulumirpc.NewResourceProviderClient(p.conn).Invoke(context.Background(), &pulumirpc.InvokeRequest{Tok: "a:b:echo", Args: args}, opts...)
+func (p *peer) invoke(function string, args *structpb.Struct, opts []grpc.CallOption) (*structpb.Struct, error) {
+	resp, err := pulumirpc.NewResourceProviderClient(p.conn).Invoke(context.Background(), &pulumirpc.InvokeRequest{Tok: function, Args: args}, opts...)
 	return resp.GetReturn(), err
 }
 
-func (p *peer) propertyrpcCall(properties property.Map, opts ...grpc.CallOption) side[property.Map] {
+func (p *peer) propertyrpcCall(function string, properties property.Map, opts ...grpc.CallOption) side[property.Map] {
 	return side[property.Map]{func() (property.Map, error) {
-		result, err := p.invoke(propertyrpc.Marshal(properties), opts)
+		result, err := p.invoke(function, propertyrpc.Marshal(properties), opts)
 		if err != nil {
 			return property.Map{}, err
 		}
@@ -72,7 +73,7 @@ func (p *peer) pvwireCall(v codec.Value, opts ...grpc.CallOption) side[codec.Val
 	return side[codec.Value]{func() (codec.Value, error) {
 		s, err := codec.Encode(v)
 		if err == nil {
-			s, err = p.invoke(s, opts)
+			s, err = p.invoke(echo, s, opts)
 		}
 		if err != nil {
 			return codec.Value{}, err
@@ -88,12 +89,12 @@ type (
 	bytesResponse = wrapperspb.BytesValue // bytes return = 1;
 )
 
-func (p *peer) bytesCall(v codec.Value) side[codec.Value] {
+func (p *peer) bytesCall(method string, v codec.Value) side[codec.Value] {
 	return side[codec.Value]{func() (codec.Value, error) {
 		var resp bytesResponse
 		wire, err := codec.EncodeBytes(v)
 		if err == nil {
-			err = p.conn.Invoke(context.Background(), pulumirpc.ResourceProvider_Invoke_FullMethodName, &bytesRequest{TypeUrl: "a:b:echo", Value: wire}, &resp)
+			err = p.conn.Invoke(context.Background(), method, &bytesRequest{TypeUrl: echo, Value: wire}, &resp)
 		}
 		if err != nil {
 			return codec.Value{}, err

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/pulumi/monitor"
 )
@@ -38,8 +39,32 @@ type (
 )
 
 func (echoProvider) Invoke(_ context.Context, req *pulumirpc.InvokeRequest) (*pulumirpc.InvokeResponse, error) {
-	return &pulumirpc.InvokeResponse{Return: req.GetArgs()}, nil
+	if req.GetTok() == echo {
+		return &pulumirpc.InvokeResponse{Return: req.GetArgs()}, nil
+	}
+	result, err := echoWithPropertyrpc(req.GetArgs())
+	return &pulumirpc.InvokeResponse{Return: result}, err
 }
+
+// The provider's functions. The second decodes and encodes what it returns.
+const echo, recode = "a:b:echo", "a:b:recode"
+
+// bytesService does what recode does with pvwire, and with the Structs declared as bytes.
+var bytesService = grpc.ServiceDesc{ServiceName: "bench.Bytes", Methods: []grpc.MethodDesc{{
+	MethodName: "Invoke",
+	Handler: func(_ any, _ context.Context, read func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
+		var req bytesRequest
+		if err := read(&req); err != nil {
+			return nil, err
+		}
+		v, err := ofBytes(req.GetValue())
+		if err != nil {
+			return nil, err
+		}
+		wire, err := codec.EncodeBytes(v)
+		return &bytesResponse{Value: wire}, err
+	},
+}}}
 
 func (echoMonitor) RegisterResource(_ context.Context, req *pulumirpc.RegisterResourceRequest) (*pulumirpc.RegisterResourceResponse, error) {
 	return &pulumirpc.RegisterResourceResponse{Urn: echoedURN, Object: req.GetObject()}, nil
@@ -62,6 +87,7 @@ func servePeer() error {
 	server := grpc.NewServer()
 	pulumirpc.RegisterResourceProviderServer(server, echoProvider{})
 	pulumirpc.RegisterResourceMonitorServer(server, echoMonitor{})
+	server.RegisterService(&bytesService, nil)
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin) // Any error ends it as well.
 		os.Exit(0)
