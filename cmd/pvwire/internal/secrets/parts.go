@@ -130,8 +130,11 @@ func (learn learner) base64(text string, isMeant bool, depth int) {
 	}
 	digits = base64Digits.digitsOf(digits[:0], digits)
 	decoded := base64Digits.decode(digits[:0], digits)
-	if unpacked, _ := gunzip(decoded, min(mostUnpacked, 100*int64(len(decoded)))); unpacked != nil {
-		decoded = unpacked
+	// Only the outermost gzip is undone, since each may multiply the text.
+	if depth == 1 {
+		if unpacked, _ := gunzip(decoded, min(mostUnpacked, 64*int64(len(decoded)))); unpacked != nil {
+			decoded = unpacked
+		}
 	}
 	if start, end := nextReadable(decoded, 0, len(decoded)); start < end {
 		learn.text(string(decoded), isMeant, depth)
