@@ -149,3 +149,15 @@ func FuzzCommand(f *testing.F) {
 		}
 	})
 }
+
+func TestAFileThatIsEasilyMistakenIsNamed(t *testing.T) {
+	for text, advice := range map[string]string{
+		"name: app\nruntime: go\nconfig:\n  a:\n    type: string\n": "Pulumi.<stack>.yaml",
+		"KEY         VALUE\naws:region  eu-west-1\n":                "give it --json",
+	} {
+		got := run([]byte(text), "redact", "-")
+		assert.Equal(t, result{stderr: got.stderr, status: 2}, got)
+		assert.Contains(t, got.stderr, advice)
+	}
+	assert.Equal(t, 2, run(nil, "find", t.TempDir(), "--text", "a").status)
+}

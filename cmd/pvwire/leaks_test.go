@@ -298,3 +298,45 @@ func TestAnOutputThatTheProducerHasMadeSecretIsHiddenInTheConsumerToo(t *testing
 	assert.Contains(t, got.stdout, `"producer": "stale"`)
 	assert.Empty(t, canaryIn(got.stdout))
 }
+
+func TestCheckFindsOneFilesSecretInAnother(t *testing.T) {
+	plain := saved(t, string(stateOf(resourceOf("a:b:C::r", `{"engine":"postgres"}`, `{"url":"db://u:CANARY-pass@h"}`))))
+	marked := saved(t, string(stateOf(resourceOf("a:b:C::r", `{"pw":`+shown(`"CANARY-pass"`)+`,"user":`+shown(`"postgres"`)+`}`, `{}`))))
+	other := saved(t, `{}`)
+	// An ordinary word counts only if the user says that the secrets belong to the file.
+	assert.Equal(t, []string{"secret-copy outputs.url"}, warningsOf(t, run(nil, "check", "-o", "json", plain, marked)))
+	assert.Equal(t, []string{"secret-copy inputs.engine", "secret-copy outputs.url"},
+		warningsOf(t, run(nil, "check", "-o", "json", plain, "--secrets-from", marked, "--secrets-from", other)))
+}
+
+func TestSecretsFromAFileThatCannotBeUsedAreNoAllClear(t *testing.T) {
+	plain, settings := saved(t, `{"a":1}`), filepath.Join(wiretest.Root(t), "testdata", "state", "nested-secret-producer.json")
+	absent := plain + ".absent"
+	for from, said := range map[string]string{absent: "1 file not read", saved(t, `{"a":`): "1 file not read", settings: "secrets sealed"} {
+		got := run(nil, "check", plain, "--secrets-from", from)
+		assert.Zero(t, got.status)
+		assert.Contains(t, got.stdout, said)
+		assert.Contains(t, got.stderr, "warning: ")
+		assert.Equal(t, 1, run(nil, "check", plain, "--secrets-from", from, "--fail-on", "info").status)
+	}
+	assert.Contains(t, run(nil, "redact", plain, "--secrets-from", absent).stderr, "warning: --secrets-from "+absent)
+	t.Setenv("PULUMI_CONFIG_PASSPHRASE", "wrong")
+	assert.Regexp(t, "warning: .*nested-secret-producer.json.*passphrase", run(nil, "redact", plain, "--secrets-from", settings).stderr)
+}
+
+func TestTheSecretsOfARedactedCopyAreNotCalledEqual(t *testing.T) {
+	log := []byte(wiretest.JSON(`{"method":"/pulumirpc.ResourceProvider/Diff","request":{"urn":"urn:pulumi:s::p::a:b:C::n",` +
+		`"oldInputs":{"pw":S("one")S},"olds":{"pw":S("one")S},"news":{"pw":S("two")S}},"response":{"changes":"DIFF_SOME","diffs":["pw"]}}`))
+	assert.Contains(t, run([]byte(run(log, "redact", "-", "--all").stdout), "trace", "-", "-r", "n").stdout, "the input changed")
+	redacted := saved(t, run(log, "redact", "-").stdout)
+	assert.Contains(t, run(nil, "trace", redacted, "-r", "n").stdout, "the secret cannot be compared")
+	assert.Contains(t, run(nil, "diff", redacted, redacted).stdout, "which is a redacted copy")
+}
+
+func TestRedactedSettingsAreNotBlamedOnThePassphrase(t *testing.T) {
+	t.Setenv("PULUMI_CONFIG_PASSPHRASE", wiretest.Passphrase)
+	redacted := "encryptionsalt: " + passphrase.BlankSalt + "\nconfig:\n  p:a:\n    secure: " + passphrase.BlankCiphertext + "\n"
+	got := run([]byte(redacted), "check", "-")
+	assert.Equal(t, 0, got.status, got.stderr)
+	assert.Contains(t, got.stdout, "this is a redacted copy")
+}

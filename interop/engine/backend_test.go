@@ -56,7 +56,7 @@ func TestOneCommandReportsOnAWholeBackend(t *testing.T) {
 	}
 	assert.Equal(t, want, s.references(t, 1, backend))
 	printed, _ = s.exits(t, 1, "stackref", backend)
-	assert.True(t, strings.HasPrefix(printed, "6 references in 6 stacks: 2 stale, 1 broken, 1 elided, 1 without its producer, 2 up to date.\n"), printed)
+	assert.True(t, strings.HasPrefix(printed, "6 references in 6 stacks: 2 stale, 1 broken, 1 elided, 1 without a producer, 2 up to date.\n"), printed)
 	assert.Regexp(t, `vpc +changed +"vpc-1" +→ "vpc-2"`, printed)
 	assert.Contains(t, printed, "the producer has been mended")
 	assert.NotContains(t, printed, "CANARY")

@@ -4,14 +4,17 @@ package check
 
 import (
 	"errors"
+	"slices"
 
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/lint"
+	"github.com/pvwire/pvwire/secret/passphrase"
 )
 
-// MostFindings is how many findings one run holds.
-const MostFindings = 1_000_000
+// mostFindings is how many findings one run holds.
+const mostFindings = 1_000_000
 
 var errTooManyFindings = errors.New("there are more findings than the limit of 1 million")
 
@@ -20,16 +23,42 @@ type fileRule func(*secrets.File, []lint.Finding) ([]lint.Finding, error)
 
 var fileRules = []fileRule{noSecretsProvider}
 
-// find returns the findings in the result's file, or an error if there are more than most.
-func (result *Result) find(most int) (findings []lint.Finding, err error) {
+// budget is what the files of one run may still hold.
+type budget struct{ findings, pooledBytes int }
+
+// Examine checks files, and tells unread of each that cannot be read. It looks for copies of
+// secrets last, because one file's secret may stand plain in another.
+func Examine(files []*secrets.File, unread func(error)) (results []Result) {
+	room := &budget{mostFindings, mostPooled}
+	for _, file := range files {
+		result := Result{File: file, leaks: newLeaks(file, room)}
+		if err := result.read(room); err != nil {
+			unread(err)
+		} else {
+			results = append(results, result)
+		}
+	}
+	finished := results[:0]
+	for _, result := range results {
+		if err := result.finish(room); err != nil {
+			unread(err)
+		} else {
+			finished = append(finished, result)
+		}
+	}
+	return finished
+}
+
+// read applies the rules about values, while the finder learns the file's secrets.
+func (result *Result) read(room *budget) (err error) {
 	file := result.File
-	leaks := newLeaks(file, most)
 	bags := func(yield func(lint.Bag) bool) {
 		for record, readErr := range file.Learn() {
-			if err = readErr; err != nil {
+			// A setting that the key does not open is a finding.
+			if readErr != nil && (record == nil || record.Owner != form.OfConfig || !errors.Is(readErr, passphrase.ErrCorrupt)) {
+				err = readErr
 				return
 			}
-			leaks.note(record)
 			result.note(record)
 			for _, field := range record.Fields {
 				if !field.Role.IsProperty() {
@@ -44,23 +73,33 @@ func (result *Result) find(most int) (findings []lint.Finding, err error) {
 	}
 	// The finder of secrets knows more copies than lint does.
 	for finding := range lint.Findings(bags, lint.SecretCopy) {
-		if findings = append(findings, finding); err == nil && len(findings) > most {
-			return nil, file.Explain(errTooManyFindings)
-		} else if err != nil {
+		if err != nil {
 			break
 		}
-	}
-	if err != nil {
-		return findings, err
-	}
-	leaked, err := leaks.finish()
-	if findings = withLeaks(findings, leaked); len(findings) > most {
-		return nil, file.Explain(errTooManyFindings)
-	}
-	for _, rule := range fileRules {
-		if err == nil {
-			findings, err = rule(file, findings)
+		if finding.NeedsKey && result.foreign != nil {
+			finding.Fix = "mend the values that the key does not open, and check again"
+		}
+		if result.Findings = append(result.Findings, finding); len(result.Findings) > room.findings {
+			return file.Explain(errTooManyFindings)
 		}
 	}
-	return findings, err
+	if result.leaks.plain.close(); err == nil {
+		room.findings -= len(result.Findings)
+	}
+	return err
+}
+
+func (result *Result) finish(room *budget) error {
+	leaked, err := result.leaks.finish()
+	if result.leaks = nil; len(leaked) > room.findings {
+		return result.File.Explain(errTooManyFindings)
+	}
+	room.findings -= len(leaked)
+	result.Findings = slices.Concat(result.foreign, withLeaks(result.Findings, leaked))
+	for _, rule := range fileRules {
+		if err == nil {
+			result.Findings, err = rule(result.File, result.Findings)
+		}
+	}
+	return err
 }

@@ -28,9 +28,8 @@ const changeIt = ", and change the secret: it was stored in the clear"
 
 // leaks finds the secrets that one file has in the clear.
 type leaks struct {
-	file *secrets.File
-	// room is how many findings there may be.
-	room     int
+	file     *secrets.File
+	room     *budget
 	findings []lint.Finding
 	// reported has the position in findings of the one for each property. A log has the same
 	// property many times.
@@ -49,8 +48,11 @@ type property struct {
 	path uint64
 }
 
-func newLeaks(file *secrets.File, room int) *leaks {
-	return &leaks{file: file, room: room, reported: map[property]int{}, originals: map[int]secrets.SecretID{}, registered: map[form.Subject]bool{}}
+func newLeaks(file *secrets.File, room *budget) *leaks {
+	return &leaks{
+		file: file, room: room, plain: textPool{room: &room.pooledBytes},
+		reported: map[property]int{}, originals: map[int]secrets.SecretID{}, registered: map[form.Subject]bool{},
+	}
 }
 
 // note sees each opened record while the finder is still learning.
@@ -124,7 +126,7 @@ func (l *leaks) report(field form.Field, rule lint.Rule, path codec.Path, messag
 	}
 	i, isReported := l.reported[at]
 	switch {
-	case isReported && (rule != lint.SecretCopy || l.findings[i].Rule == rule), len(l.findings) > l.room:
+	case isReported && (rule != lint.SecretCopy || l.findings[i].Rule == rule), len(l.findings) > l.room.findings:
 		return -1
 	case !isReported:
 		i, l.findings = len(l.findings), append(l.findings, lint.Finding{})
@@ -209,7 +211,11 @@ func (l *leaks) copies(r *form.Record, field form.Field) {
 				if leak.IsExact && text == n.Data().Text() {
 					message = "this plain string repeats the secret at "
 				}
-				if i := l.report(field, lint.SecretCopy, path(), message, "mark this copy secret too (for an output, with additionalSecretOutputs)"+changeIt); i >= 0 {
+				fix := "mark this copy secret too (for an output, with additionalSecretOutputs)"
+				if field.Resource.Type() == resourceref.StackReferenceType {
+					fix = "mark the output secret in the stack that exports it, update that stack and then this one"
+				}
+				if i := l.report(field, lint.SecretCopy, path(), message, fix+changeIt); i >= 0 {
 					l.originals[i] = leak.Secret
 				}
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/lint"
 )
@@ -18,6 +19,8 @@ type Report struct {
 	Unread []error
 	// Skipped counts the files in folders that are not Pulumi's.
 	Skipped int
+	// Missed is what --secrets-from could not give.
+	Missed secrets.Missed
 
 	// ignored counts the findings that the user asked not to hear of.
 	ignored int
@@ -66,9 +69,9 @@ func (r *Report) Fails(least lint.Severity) bool {
 	if slices.ContainsFunc(severities[:slices.Index(severities, least)+1], func(s lint.Severity) bool { return r.count(s) > 0 }) {
 		return true
 	}
-	return least == lint.Info && slices.ContainsFunc(r.Results, func(result Result) bool {
+	return least == lint.Info && (r.Missed != secrets.Missed{} || slices.ContainsFunc(r.Results, func(result Result) bool {
 		return result.File.IsCutOff() || result.sealed > 0 && !result.acceptsSealed
-	})
+	}))
 }
 
 func (r *Report) count(severity lint.Severity) (count int) {
@@ -84,7 +87,8 @@ func (r *Report) count(severity lint.Severity) (count int) {
 
 // lastLine counts the findings, and says what they cover.
 func (r *Report) lastLine() string {
-	var resources, entries, sealed, cutOff int
+	var resources, entries, cutOff int
+	sealed := r.Missed.Secrets
 	for _, result := range r.Results {
 		resources, entries, sealed = resources+result.resources, entries+result.entries, sealed+result.sealed
 		if result.File.IsCutOff() {
@@ -110,7 +114,7 @@ func (r *Report) lastLine() string {
 		noun, fate string
 	}{
 		{sealed, "secret", "sealed"}, {r.ignored, "finding", "ignored"}, {cutOff, "file", "cut off"},
-		{len(r.Unread), "file", "not read"}, {r.Skipped, "other file", "skipped"},
+		{len(r.Unread) + r.Missed.Files, "file", "not read"}, {r.Skipped, "other file", "skipped"},
 	} {
 		if part.count > 0 {
 			parts = append(parts, render.Count(part.count, part.noun)+" "+part.fate)

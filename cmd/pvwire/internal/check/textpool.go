@@ -8,19 +8,23 @@ import (
 	"github.com/pvwire/pvwire/codec/lint"
 )
 
-// textPool keeps a file's plain texts until all its secrets are known, so that only the
+// textPool keeps a file's plain texts until all secrets are known, so that only the
 // records with a leak have to be read again. The texts are a small part of most files.
 type textPool struct {
 	// chunks have one text after another. Growing one buffer would double the peak.
 	chunks [][]byte
 	texts  []pooledText
 	size   int
+	// room is how many more bytes the pools of a run may take.
+	room *int
 	// recent has the texts that need not be kept again, by their hashes.
-	recent [1 << 12]struct {
-		hash   uint64
-		number int32
-	}
+	recent     *recentTexts
 	overflowed bool
+}
+
+type recentTexts [1 << 12]struct {
+	hash   uint64
+	number int32
 }
 
 // pooledText says where a text is kept, and which records from first to last may have it.
@@ -71,6 +75,9 @@ func (p *textPool) add(record int32, text string) {
 	if len(text) < lint.MinCopyLength || p.overflowed {
 		return
 	}
+	if p.recent == nil {
+		p.recent = new(recentTexts)
+	}
 	hash := maphash.String(poolSeed, text)
 	slot := &p.recent[hash%uint64(len(p.recent))]
 	if slot.hash == hash {
@@ -78,7 +85,9 @@ func (p *textPool) add(record int32, text string) {
 		return
 	}
 	const perText = 20
-	if p.size += len(text) + perText; p.size > mostPooled {
+	p.size, *p.room = p.size+len(text)+perText, *p.room-len(text)-perText
+	if *p.room < 0 {
+		*p.room += p.size
 		*p = textPool{overflowed: true}
 		return
 	}
@@ -91,6 +100,9 @@ func (p *textPool) add(record int32, text string) {
 	slot.hash, slot.number = hash, int32(len(p.texts))
 	p.texts = append(p.texts, pooledText{int32(last), int32(start), int32(start + len(text)), record, record})
 }
+
+// close says that no more texts will be added.
+func (p *textPool) close() { p.recent = nil }
 
 // recordsWith returns a test of whether a record may have a text that leaks, or nil if none has.
 func (p *textPool) recordsWith(leaks func(text string) bool) func(record int) bool {

@@ -65,17 +65,13 @@ func (c *checkRun) run(names []string) error {
 			return fmt.Errorf("--ignore %s: %w", text, err)
 		}
 	}
-	room := check.MostFindings
-	for _, file := range c.open(names) {
-		result, err := check.Examine(file, room)
-		if err != nil {
-			c.unread(err)
-			continue
+	c.finder.Keys.BothPassphrases = true
+	c.report.Missed = c.finder.LearnBorrowed()
+	c.report.Results = check.Examine(c.open(names), c.unread)
+	for _, result := range c.report.Results {
+		if result.File.Form.Is(form.Guessed) {
+			c.Note(result.File.Name + " is no state, plan, preview, log or config, so it was read as one pasted bag of values")
 		}
-		if file.Form.Is(form.Guessed) {
-			c.Note(file.Name + " is no state, plan, preview, log or config, so it was read as one pasted bag of values")
-		}
-		c.report.Results, room = append(c.report.Results, result), room-len(result.Findings)
 	}
 	for i, exception := range exceptions {
 		if !c.report.Ignore(exception) {
@@ -87,7 +83,7 @@ func (c *checkRun) run(names []string) error {
 }
 
 func (c *checkRun) print() error {
-	if c.report.Results == nil && c.options.Format != sarifFormat {
+	if len(c.report.Results) == 0 && c.options.Format != sarifFormat {
 		return nil
 	}
 	switch p := c.finder.PrinterDespiteFaults(); {
@@ -108,7 +104,6 @@ func (c *checkRun) unread(err error) {
 
 // open opens the files that are named, and those in the folders that are.
 func (c *checkRun) open(names []string) (files []*secrets.File) {
-	c.finder.Keys.BothPassphrases = true
 	inFolder := map[*secrets.File]bool{}
 	for _, name := range names {
 		isFolder := source.IsFolder(name)

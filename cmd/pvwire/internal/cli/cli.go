@@ -111,7 +111,8 @@ and 2 if the job could not be done.`,
 	flags := root.PersistentFlags()
 	flags.BoolVar(&s.options.ShowSecrets, "show-secrets", false, "print secrets in the clear")
 	flags.StringVarP(&s.options.Format, "output", "o", "text", "text, or json for scripts")
-	flags.StringVar(&s.finder.Keys.SecretsFrom, "secrets-from", "", "take the salt and more secrets from this export or Pulumi.<stack>.yaml, as a plan needs")
+	flags.StringArrayVar(&s.finder.SecretsFrom, "secrets-from", nil,
+		"know the secrets in this `file` too, an export or Pulumi.<stack>.yaml; the last one gives a plan its salt")
 	flags.StringVar(&s.finder.Keys.KeyCommand, "key-command", "",
 		"a shell command that reads a KMS's wrapped data key, and prints the key in base64 (or set PVWIRE_KEY_COMMAND)")
 	flags.BoolVar(&s.options.Full, "full", false, "do not cut long text")

@@ -59,6 +59,9 @@ func runFind(s *session, names []string, text, textFrom string) (err error) {
 			}
 		}
 	}
+	if search.Files == 0 && s.status != exitFailed {
+		return errors.New("there is no file to search")
+	}
 	s.foundIf(search.Plain() > 0)
 	p := s.finder.PrinterDespiteFaults()
 	if p.WantsJSON() {

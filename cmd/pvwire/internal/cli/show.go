@@ -117,7 +117,7 @@ func openToShow(q *query, t locate.Target) (codec.Value, error) {
 		if q.options.ShowSecrets {
 			return v, t.File.Explain(noKey)
 		}
-		q.Note("to see the shape of the sealed secrets, " + secrets.Cure(noKey))
+		q.Note("the sealed secrets show no shape; " + secrets.Cure(noKey))
 	}
 	return v, nil
 }

@@ -143,7 +143,7 @@ func findReferences(s *session, args []string) (references []refs.Reference, err
 	case err != nil:
 		return nil, err
 	case len(references) == 0:
-		return nil, consumer.Explain(errors.New("it holds no stack reference; if it is the producer's, run pvwire check on it"))
+		return nil, consumer.Explain(errors.New("it holds no stack reference; give the consumer first, or run pvwire check on a producer alone"))
 	case producer != nil:
 		err = refs.AttachProducer(references, producer)
 	}

@@ -54,5 +54,8 @@ func runTrace(s *session, args []string, resource string) (err error) {
 	if err != nil {
 		return err
 	}
+	if file.IsRedacted() {
+		s.Note(file.Name + " is a redacted copy, so a change inside a secret does not show")
+	}
 	return result.Print(p)
 }

@@ -43,6 +43,11 @@ func Read(before, after *secrets.File, resource string) (c *Files, err error) {
 	if c.new, err = survey(after, "new", resource); err != nil {
 		return nil, err
 	}
+	for _, file := range []*secrets.File{before, after} {
+		if file.IsRedacted() {
+			c.skipped.note("what was in the secrets of " + file.Name + ", which is a redacted copy")
+		}
+	}
 	if !c.byResource() || resource != "" {
 		return c, c.readOne()
 	}

@@ -19,7 +19,8 @@ import (
 // forms are tried in order. Those that take a look at the first bytes come before those
 // that need an outline of the JSON, and the last one takes anything.
 var forms = []*Form{
-	&protobufStruct, &verboseLog, &stackSettings, &stateFile, &grpcLog, &eventLog, &plan, &preview, &importFile, &configList, &pasted,
+	&protobufStruct, &verboseLog, &projectFile, &configTable, &stackSettings,
+	&stateFile, &grpcLog, &eventLog, &plan, &preview, &importFile, &configList, &pasted,
 }
 
 // Form is a kind of file.

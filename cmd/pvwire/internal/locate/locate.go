@@ -113,7 +113,7 @@ func (t Target) withKeysThatExist(err error) error {
 	if keys == nil {
 		return fmt.Errorf("%w; the map is empty", err)
 	}
-	return fmt.Errorf("%w; there are %s", err, render.List(keys))
+	return fmt.Errorf("%w; the map has %s", err, render.List(keys))
 }
 
 // Explain says where in the file an error about the target is.

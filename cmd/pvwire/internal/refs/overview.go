@@ -41,7 +41,7 @@ func (o *Overview) Add(p *render.Printer, r Report) {
 	o.entries = append(o.entries, e)
 }
 
-// HasFaults reports whether any reference is stale, broken, elided or without its producer.
+// HasFaults reports whether any reference is stale, broken, elided or without a producer.
 func (o *Overview) HasFaults() bool { return slices.ContainsFunc(o.entries, entry.hasFault) }
 
 func (e entry) hasFault() bool { return slices.ContainsFunc(e.verdicts, verdict.isFault) }

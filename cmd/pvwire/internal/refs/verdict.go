@@ -14,7 +14,7 @@ const (
 	isStale     verdict = "stale"
 	isBroken    verdict = "broken"
 	isElided    verdict = "elided"
-	isOrphan    verdict = "without its producer"
+	isOrphan    verdict = "without a producer"
 	isAmbiguous verdict = "ambiguous"
 	isUnchecked verdict = "not compared in full"
 	isCurrent   verdict = "up to date"

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
@@ -14,17 +15,8 @@ import (
 // these answer only with what is very likely a leak.
 
 // Learn is [File.Opened] without the records that a later one repeats. Once it has ended,
-// [File.LeakIn] knows the file's secrets and those of --secrets-from.
-func (f *File) Learn() iter.Seq2[*form.Record, error] {
-	if borrowed := f.finder.borrowed.result; borrowed != nil && !borrowed.learned {
-		if err := borrowed.learn(); err != nil {
-			f.finder.diagnostics.Warn("--secrets-from " + err.Error())
-		} else if unopened := borrowed.Unopened(); unopened.Count > 0 {
-			f.finder.diagnostics.Warn(unopened.About(borrowed, "were not looked for"))
-		}
-	}
-	return f.opened(f.SkipRepeated)
-}
+// [File.LeakIn] knows the file's secrets.
+func (f *File) Learn() iter.Seq2[*form.Record, error] { return f.opened(f.SkipRepeated) }
 
 // Leak is what a plain text gives away.
 type Leak struct {
@@ -37,11 +29,12 @@ type Leak struct {
 // SecretID names one of the texts that the finder knows.
 type SecretID uint64
 
-// LeakIn searches plain text. A string that holds an envelope is left to the rule for those.
+// LeakIn searches plain text for the secrets of all the files that have been learned.
+// A string that holds an envelope is left to the rule for those.
 func (f *File) LeakIn(text string) (leak Leak, leaks bool) {
 	known := &f.finder.Known
 	for _, s := range known.search(text) {
-		from, isWhole := known.texts.origins[s.hash], s.end-s.start == len(text)
+		isWhole := s.end-s.start == len(text)
 		switch {
 		case s.cause == enveloped:
 			return Leak{}, false
@@ -49,12 +42,18 @@ func (f *File) LeakIn(text string) (leak Leak, leaks bool) {
 			f.finder.diagnostics.Warn(f.Name + " has a string that would take too long to search for copies of secrets; redact removes it")
 		case s.cause == privateKey:
 			leaks = true
-		case s.cause != copied, leak.Secret != 0, from.file != f.number && !f.finder.isBorrowed(from.file):
-		case s.weight == telling || s.weight == tellingAlone && isWhole:
+		case s.cause != copied, leak.Secret != 0:
+		case s.weight == telling || s.weight == tellingAlone && isWhole && f.hasWord(s.hash):
 			leak, leaks = Leak{SecretID(s.hash), isWhole && s.hash == extendHash(0, text)}, true
 		}
 	}
 	return leak, leaks
+}
+
+// hasWord reports whether an ordinary word is a secret of this file, or of --secrets-from.
+// That it is one in another stack means nothing.
+func (f *File) hasWord(hash uint64) bool {
+	return f.words[hash] || slices.ContainsFunc(f.finder.borrowed.result, func(other *File) bool { return other.words[hash] })
 }
 
 // IsSecretPlace reports whether a path in a subject's values leads to or into a place that

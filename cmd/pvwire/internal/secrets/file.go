@@ -25,6 +25,10 @@ type File struct {
 	keepSealed atomic.Bool
 	// learned: the finder knows all of the file's secrets that it can.
 	learned bool
+	// isRedacted: one of its secrets holds the mask that redact writes.
+	isRedacted bool
+	// words has the hashes of its secrets that are ordinary words.
+	words map[uint64]bool
 	// number is the file's position among those of the finder.
 	number int32
 	// unopened is counted while learning. saidUnopened: the user has been told of it.
@@ -44,6 +48,10 @@ func (f *File) findKey() (secret.Decrypter, error) {
 	}
 	return f.finder.Keys.For(provider)
 }
+
+// IsRedacted reports whether the file, as far as it has been learned, is a copy that redact
+// wrote without --all. Its secrets then all look alike.
+func (f *File) IsRedacted() bool { return f.isRedacted }
 
 // KeepSealed makes a wrong passphrase count as none.
 func (f *File) KeepSealed() { f.keepSealed.Store(true) }

@@ -18,6 +18,8 @@ import (
 // Finder knows the secrets of all the files of one run.
 type Finder struct {
 	Keys Keyring
+	// SecretsFrom names files whose secrets count too. The last lends its salt to files that have none.
+	SecretsFrom []string
 	// Known is complete once Printer has returned.
 	Known Known
 
@@ -27,8 +29,8 @@ type Finder struct {
 	files       []*File
 	// recent has the secrets that were learned last.
 	recent recentHashes
-	// borrowed is the file of --secrets-from, whose secrets count for all the others.
-	borrowed once[*File]
+	// borrowed has the files of SecretsFrom.
+	borrowed once[[]*File]
 }
 
 // NewFinder returns a Finder that guards an output.
@@ -39,28 +41,49 @@ func NewFinder(sources *source.Opener, output *render.Output, diagnostics *rende
 // Open opens a file, where "-" is standard input.
 func (f *Finder) Open(name string) (*File, error) {
 	file, err := f.add(name)
-	if err == nil && f.Keys.SecretsFrom != "" {
-		if _, err := f.borrowed.get(f.borrow); err != nil {
-			f.diagnostics.Warn("--secrets-from " + err.Error())
-		}
+	if err == nil {
+		_, _ = f.borrowed.get(f.borrow)
 	}
 	return file, err
 }
 
-// borrow opens the file of --secrets-from. It may be a pipe, so the keyring gets its
-// secrets provider from here.
-func (f *Finder) borrow() (*File, error) {
-	file, err := f.add(f.Keys.SecretsFrom)
-	if err != nil {
-		return nil, err
+// borrow opens the files of SecretsFrom. One may be a pipe, so the keyring gets its
+// secrets provider from here. One that cannot be read is only a warning, since scripts name
+// a Pulumi.<stack>.yaml for every stack, also where it is absent and no salt is needed.
+func (f *Finder) borrow() (files []*File, _ error) {
+	for i, name := range f.SecretsFrom {
+		f.Keys.SecretsFrom = name
+		file, err := f.add(name)
+		if err != nil {
+			f.diagnostics.Warn("--secrets-from " + err.Error())
+			continue
+		}
+		files = append(files, file)
+		if provider, err := file.SecretsProvider(); i == len(f.SecretsFrom)-1 && err == nil && provider.Type != "" {
+			_, _ = f.Keys.borrowed.get(func() (state.SecretsProvider, error) { return provider, nil })
+		}
 	}
-	if provider, err := file.SecretsProvider(); err == nil && provider.Type != "" {
-		_, _ = f.Keys.borrowed.get(func() (state.SecretsProvider, error) { return provider, nil })
-	}
-	return file, nil
+	return files, nil
 }
 
-func (f *Finder) isBorrowed(number int32) bool { return f.files[number] == f.borrowed.result }
+// Missed counts what could not be learned from the files of SecretsFrom.
+type Missed struct{ Files, Secrets int }
+
+// LearnBorrowed reads the files of SecretsFrom, and warns of what it misses.
+func (f *Finder) LearnBorrowed() Missed {
+	files, _ := f.borrowed.get(f.borrow)
+	missed := Missed{Files: len(f.SecretsFrom) - len(files)}
+	for _, file := range files {
+		if err := file.learn(); err != nil {
+			missed.Files++
+			f.diagnostics.Warn("--secrets-from " + err.Error())
+		} else if unopened := file.Unopened(); unopened.Count > 0 {
+			missed.Secrets += unopened.Count
+			f.diagnostics.Warn(unopened.About(file, "were not looked for"))
+		}
+	}
+	return missed
+}
 
 func (f *Finder) add(name string) (*File, error) {
 	formed, err := openForm(f.sources, name)
@@ -126,5 +149,5 @@ func (f *Finder) Finish() {
 	f.diagnostics.Flush(notices, func(message string) string { return f.PrinterDespiteFaults().Text(message) })
 }
 
-// Files returns the open files, among them that of --secrets-from.
+// Files returns the open files, among them those of --secrets-from.
 func (f *Finder) Files() []*File { return f.files }

@@ -40,6 +40,7 @@ const showSecretsCure = "Pulumi Cloud or a KMS, pipe in `pulumi stack export --s
 var (
 	errNoPassphrase  = NoKeyError{"set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE; with " + showSecretsCure}
 	errNoSalt        = NoKeyError{"this file has no salt, so name the stack's export or Pulumi.<stack>.yaml with --secrets-from; with " + showSecretsCure}
+	errRedacted      = NoKeyError{"this is a redacted copy, which no key opens; use the original"}
 	errOtherProvider = NoKeyError{"pvwire works offline, so with " + showSecretsCure}
 	errNoKeyCommand  = NoKeyError{errOtherProvider.Cure + ", or give a command that unwraps the KMS's key with --key-command"}
 )
@@ -97,6 +98,8 @@ func (k *Keyring) make(provider state.SecretsProvider) (secret.Decrypter, error)
 		return unwrapDataKey(k.keyCommand(), provider)
 	case provider.Type != "" && provider.Type != "passphrase":
 		return nil, errOtherProvider
+	case provider.Salt == passphrase.BlankSalt:
+		return nil, errRedacted
 	case provider.Salt == "":
 		return nil, errNoSalt
 	}

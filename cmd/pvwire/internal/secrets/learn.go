@@ -9,6 +9,7 @@ import (
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/secret/passphrase"
 )
 
@@ -42,14 +43,15 @@ func (f *File) EachOpened() iter.Seq2[*form.Record, error] {
 
 // learner returns the learner for the secrets of a record.
 func (f *File) learner(record int) learner {
-	return func(text string, w weight) { f.learnText(text, origin{f.number, int32(record), w}) }
-}
-
-func (f *File) learnText(text string, from origin) {
-	f.finder.Known.texts.add(text, from, func(old origin) bool {
-		// A file is checked against its own secrets, and those of --secrets-from.
-		return from.weight > old.weight || old.file != f.number && !f.finder.isBorrowed(old.file)
-	})
+	return func(text string, w weight) {
+		hash := f.finder.Known.texts.add(text, origin{f.number, int32(record), w})
+		if w == tellingAlone {
+			if f.words == nil {
+				f.words = map[uint64]bool{}
+			}
+			f.words[hash] = true
+		}
+	}
 }
 
 // learnRecord is where the finder comes to know a secret. The record has been opened.
@@ -59,9 +61,19 @@ func (f *File) learnRecord(r *form.Record) {
 		// A log has each secret many times.
 		if !f.finder.recent.has(mix(uint64(f.number)<<32^uint64(n.Size()), fingerprint(n, nil))) {
 			learn.value(n, true, 0)
+			f.isRedacted = f.isRedacted || holdsMask(n)
 		}
 	})
 	f.learnPlaces(r)
+}
+
+func holdsMask(n inspect.Node) bool {
+	for _, child := range n.Data().Children() {
+		if holdsMask(child) {
+			return true
+		}
+	}
+	return n.Data().Text() == secret.Mask
 }
 
 // recentHashes remembers some of the hashes that it was asked about.

@@ -49,22 +49,22 @@ func filterSlot(start uint64) (word, bit uint64) {
 	return slot / 64, 1 << (slot % 64)
 }
 
-// add notes a text of at least startSize bytes. If it is known already, replaces decides
-// whether the new origin takes the place of the old one.
-func (s *textSet) add(text string, from origin, replaces func(old origin) bool) {
+// add notes a text of at least startSize bytes, and returns its hash. A text keeps its first
+// origin of the greatest weight.
+func (s *textSet) add(text string, from origin) (hash uint64) {
 	if s.origins == nil {
 		s.origins, s.lengths, s.alone = map[uint64]origin{}, map[uint64][]length{}, map[int][]length{}
 		s.filter, s.shortest = make([]uint64, 1<<filterBits/64), len(text)
 	}
-	hash := extendHash(0, text)
+	hash = extendHash(0, text)
 	if old, known := s.origins[hash]; known {
-		if replaces(old) {
+		if from.weight > old.weight {
 			s.origins[hash] = from
 		}
-		return
+		return hash
 	}
 	if s.full = len(s.origins) == mostRemembered; s.full {
-		return
+		return hash
 	}
 	s.origins[hash], s.shortest = from, min(s.shortest, len(text))
 	if s.alone[len(text)] == nil {
@@ -78,12 +78,13 @@ func (s *textSet) add(text string, from origin, replaces func(old origin) bool) 
 	}
 	if s.filter[word] |= bit; lengths == nil {
 		s.lengths[start] = s.alone[len(text)]
-		return
+		return hash
 	}
 	at, known := slices.BinarySearchFunc(lengths, len(text), func(l length, bytes int) int { return bytes - l.bytes })
 	if !known {
 		s.lengths[start] = slices.Insert(lengths, at, s.alone[len(text)][0])
 	}
+	return hash
 }
 
 // find appends the stretches of text that are in the set. A stretch that lies within an

@@ -25,7 +25,7 @@ import (
 )
 
 func (k *Known) testLearner() learner {
-	return func(text string, w weight) { k.texts.add(text, origin{weight: w}, func(origin) bool { return false }) }
+	return func(text string, w weight) { k.texts.add(text, origin{weight: w}) }
 }
 
 func knowing(texts ...string) *Known {

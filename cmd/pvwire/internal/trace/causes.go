@@ -2,11 +2,13 @@ package trace
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/compare"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/secret"
 )
 
 // cause is a property that bears on the verdict of Diff, with the three values that the
@@ -53,6 +55,9 @@ func (f *follower) causes(r *form.Record, v verdict) (all []cause) {
 	add := func(path codec.Path, kind string) {
 		path = request.visiblePart(path)
 		c := request.explain(path, v)
+		if f.isRedacted && request.holdsMask(path) && !c.differ {
+			c.Reason = "the log was redacted, so the secret cannot be compared; redact --all keeps which secrets are equal"
+		}
 		c.Path, c.Kind = f.printer.Path(path), f.printer.Text(kind)
 		if (f.within.Covers(path) || overlaps(f.within, path)) && (len(all) == 0 || all[len(all)-1].Path != c.Path) {
 			all = append(all, c)
@@ -82,6 +87,13 @@ func overlaps(pattern, path codec.Path) bool {
 // visiblePart cuts a path at the edge of a secret, whose keys a provider may name.
 func (d diffRequest) visiblePart(path codec.Path) codec.Path {
 	return codec.PathOf(path.Steps()[:min(d.oldInputs.Visible(path), d.stored.Visible(path), d.newInputs.Visible(path))]...)
+}
+
+// holdsMask reports whether any of the values at a path has a secret, or had one.
+func (d diffRequest) holdsMask(path codec.Path) bool {
+	return slices.ContainsFunc([]given{d.oldInputs, d.stored, d.newInputs}, func(bag given) bool {
+		return strings.Contains(bag.at(path).Raw().String(), secret.Mask)
+	})
 }
 
 // suspects returns the properties to show when the provider names none: the inputs that

@@ -20,6 +20,8 @@ type Journey struct {
 	hops []hop
 	// within picks the properties to follow.
 	within codec.Path
+	// isRedacted says that all secrets in the log look alike.
+	isRedacted bool
 }
 
 // Follow reads the calls about the resource with a name or URN. within is a property path,
@@ -29,7 +31,7 @@ func Follow(file *secrets.File, nameOrURN string, within codec.Path) (*Journey, 
 	if err != nil {
 		return nil, err
 	}
-	j := &Journey{urn, hopsOf(calls), within}
+	j := &Journey{urn, hopsOf(calls), within, file.IsRedacted()}
 	if within.Len() == 0 || anyHas(calls, within) {
 		return j, nil
 	}
@@ -86,8 +88,8 @@ type bagChanges struct {
 
 // follower remembers the values that were last seen on the way.
 type follower struct {
+	*Journey
 	printer *render.Printer
-	within  codec.Path
 	last    map[form.Role]codec.Value
 	// registered is what the program sent in the run before, if the log has several.
 	registered *codec.Value
@@ -95,7 +97,7 @@ type follower struct {
 
 func (j *Journey) steps(p *render.Printer) iter.Seq[step] {
 	return func(yield func(step) bool) {
-		f := follower{printer: p, within: j.within, last: map[form.Role]codec.Value{}}
+		f := follower{Journey: j, printer: p, last: map[form.Role]codec.Value{}}
 		for _, h := range j.hops {
 			if p.Err() != nil || !yield(f.step(h)) {
 				return

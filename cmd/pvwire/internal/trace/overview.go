@@ -126,6 +126,9 @@ func (s *summary) printable(p *render.Printer) resourceLine {
 	if s.failure != "" {
 		line.Verdict, line.Properties, line.Error = "failed", nil, p.Text(s.failedIn)+": "+readable(p, s.failure)
 	}
+	if s.failure == neverReturned {
+		line.Verdict = "unfinished"
+	}
 	return line
 }
 
