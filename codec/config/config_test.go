@@ -114,9 +114,6 @@ func TestBadFiles(t *testing.T) {
 		cause error
 		want  string
 	}{
-		{"config:\n  CANARY: 1\n  CANARY: 2", codec.ErrSyntax, "invalid YAML: a key is repeated at line 3"},
-		{"config:\n\tCANARY: 1", codec.ErrSyntax, "invalid YAML at line 2"},
-		{"config: *CANARY", codec.ErrSyntax, "invalid YAML"},
 		{"CANARY", codec.ErrType, "is a YAML map"},
 		{"config: [CANARY]", codec.ErrType, "config: it is not a map"},
 		{"encryptionsalt: [CANARY]", codec.ErrType, "encryptionsalt: it is not a string"},
@@ -127,5 +124,33 @@ func TestBadFiles(t *testing.T) {
 		require.ErrorIs(t, err, bad.cause, bad.text)
 		assert.Contains(t, err.Error(), bad.want)
 		assert.NotContains(t, err.Error(), "CANARY")
+	}
+}
+
+func TestInvalidYAMLNamesItsCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"config:\n  CANARY: 1\n  CANARY: 2":            ": a key is repeated at line 3",
+		"config:\n\tCANARY: 1":                         ": a tab in the indentation at line 2",
+		"config:\n  a: 1\n\tCANARY: 1":                 ": a tab in the indentation at line 3",
+		"encryptionsalt:\u00a0CANARY\nconfig:\n  a: 1": ": a no-break space at line 1",
+		"config:\n  a: 1\n  p:b:\u00a0CANARY\n  c: 2":  ": a no-break space at line 3",
+		"config:\n  a: CANARY\u00a0text\n  b: c: d":    ": wrong indentation, or a colon in text without quotes at line 3",
+		"config:\n  a: - CANARY":                       ": a list that does not start on a line of its own at line 2",
+		"config:\n  a:\n      b: 1\n    CANARY: 2":     ": wrong indentation, or text after a closing quote at or after line 2",
+		"config:\n  a:\n    - 1\n    CANARY: 2":        ": wrong indentation in a list at or after line 3",
+		"config:\n  a: 1\n  CANARY\n  b: 2":            ": a key without a colon and a space at line 3",
+		"config:\n  a: 1\n  b: [CANARY\n  c: 2":        ": a bracket that is not closed, or a missing comma at or after line 3",
+		"config:\n  a: 'CANARY":                        ": a quote that is not closed at line 2",
+		"config:\n  a: \"\\CANARY\"":                   ": an unknown escape in double quotes at line 2",
+		"config:\n  a: @CANARY":                        ": a character such as @ or % that needs quotes at line 2",
+		"config: *CANARY":                              ": text that starts with * and names no anchor",
+		"config: CANARY\x1b":                           ": a control character",
+		"config: CANARY\xff":                           ": text that is not UTF-8",
+		"config: \xe9CANARY":                           ": text that is not UTF-8",
+		"config: !!int CANARY":                         "",
+	} {
+		_, err := config.Parse([]byte(text), "p")
+		require.ErrorIs(t, err, codec.ErrSyntax, text)
+		assert.EqualError(t, err, "invalid YAML"+want, text)
 	}
 }

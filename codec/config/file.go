@@ -3,7 +3,6 @@ package config
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -35,7 +34,7 @@ type File struct {
 func Parse(text []byte, project string, opts ...codec.Option) (File, error) {
 	var document any
 	if err := yaml.Unmarshal(text, &document); err != nil {
-		return File{}, syntaxError(err)
+		return File{}, syntaxError(text, err)
 	}
 	top, isMap := asMap(document)
 	if !isMap {
@@ -138,18 +137,4 @@ func asMap(x any) (map[string]any, bool) {
 		return entries, len(entries) == len(x)
 	}
 	return nil, false
-}
-
-var lineOfError = regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?line (\d+):`)
-
-// syntaxError keeps only the line of a YAML error, whose text may quote the file.
-func syntaxError(err error) error {
-	detail := "invalid YAML"
-	if _, repeatsKey := err.(*yaml.TypeError); repeatsKey { //nolint:errorlint // yaml returns it unwrapped.
-		detail += ": a key is repeated"
-	}
-	if line := lineOfError.FindStringSubmatch(err.Error()); line != nil {
-		detail += " at line " + line[1]
-	}
-	return &codec.Error{Err: codec.ErrSyntax, Detail: detail}
 }
