@@ -96,7 +96,7 @@ func malformedError(n tree.Node, flag tree.Flags) error {
 // path passes through outputs and stops at any other envelope.
 func find(n tree.Node, flag tree.Flags) (Path, tree.Node) {
 	var path Path
-	for visible := true; n.Tag() < tree.Sealed || flag == tree.HasInvalid && n.Len() > 0; {
+	for visible := true; !isSourceOf(n, flag); {
 		at := 0
 		for !n.Child(at).Has(flag) {
 			at++
@@ -112,4 +112,13 @@ func find(n tree.Node, flag tree.Flags) (Path, tree.Node) {
 		n = n.Child(at)
 	}
 	return path, n
+}
+
+// isSourceOf reports whether a node has a flag for its own sake. A sealed or malformed
+// envelope may also have it from one of its fields.
+func isSourceOf(n tree.Node, flag tree.Flags) bool {
+	if flag == tree.HasSealed {
+		return n.Tag() == tree.Sealed
+	}
+	return n.Tag() == tree.Malformed && (flag == tree.HasMalformed || n.Len() == 0)
 }

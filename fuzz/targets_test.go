@@ -83,23 +83,44 @@ func FuzzRPCJSON(f *testing.F) {
 
 func FuzzStateJSON(f *testing.F) {
 	jsonSeeds(f, pvjson.State)
-	f.Fuzz(func(t *testing.T, text []byte) {
-		v, err := pvjson.Decode(text, pvjson.State, codec.Lenient(), acceptLosses)
-		if err != nil {
-			require.Len(t, codec.Errors(err), 1)
-			return
+	f.Fuzz(checkStateJSON)
+}
+
+func checkStateJSON(t *testing.T, text []byte) {
+	v, err := pvjson.Decode(text, pvjson.State, codec.Lenient(), acceptLosses)
+	if err != nil {
+		require.Len(t, codec.Errors(err), 1)
+		return
+	}
+	require.True(t, json.Valid(text))
+	exercise(t, v)
+	_, strictErr := pvjson.Decode(text, pvjson.State, acceptLosses)
+	require.Equal(t, v.Err(), strictErr)
+	written, err := pvjson.Encode(v, pvjson.State, codec.RevealSecrets())
+	if v.Err() != nil || errors.Is(err, codec.ErrMalformed) {
+		return
+	}
+	require.NoError(t, err)
+	back, err := pvjson.Decode(written, pvjson.State)
+	require.NoError(t, err)
+	require.Empty(t, codec.Diff(v, back))
+}
+
+// An envelope keeps the fields that no rule names, and they can hold anything. Mutating
+// bytes seldom builds one envelope inside another, so every pair is tried here.
+func TestEveryStateEnvelopeInAnExtraFieldOfEveryOther(t *testing.T) {
+	envelopes := []string{
+		`@secret,"ciphertext":"v1:a:b"`, `@secret,"ciphertext":"[secret]"`, `@secret,"plaintext":"1"`, `@secret,"plaintext":"{"`,
+		`@asset,"text":"a"`, `@archive,"assets":{}`, `@ref,"urn":"u"`, `@ref`, `@float,"value":"7ff0000000000000"`, `@output`,
+		`@bytes,"value":"/w=="`, `"a":9007199254740993`, `"a":@unknown`,
+	}
+	for _, outer := range envelopes {
+		for _, inner := range envelopes {
+			text := []byte(wiretest.JSON(`{"k":{` + outer + `,"extra":{` + inner + `}}}`))
+			require.True(t, json.Valid(text), "%s", text)
+			t.Run(outer+" around "+inner, func(t *testing.T) { checkStateJSON(t, text) })
 		}
-		require.True(t, json.Valid(text))
-		exercise(t, v)
-		written, err := pvjson.Encode(v, pvjson.State, codec.RevealSecrets())
-		if v.Err() != nil || errors.Is(err, codec.ErrMalformed) {
-			return
-		}
-		require.NoError(t, err)
-		back, err := pvjson.Decode(written, pvjson.State)
-		require.NoError(t, err)
-		require.Empty(t, codec.Diff(v, back))
-	})
+	}
 }
 
 // However a stream is cut into reads, the resources and the errors are the same.

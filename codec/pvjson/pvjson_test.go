@@ -259,3 +259,11 @@ func BenchmarkDecodeState(b *testing.B) {
 		})
 	}
 }
+
+func TestAMalformedFieldOfASealedSecretIsAnErrorAtTheSecret(t *testing.T) {
+	const short = `{"a":[{@secret,"ciphertext":"v1:a:b","CANARY":{@ref}}]}`
+	_, err := read(short, pvjson.State)
+	require.ErrorIs(t, err, codec.ErrMalformed)
+	require.EqualError(t, err, `a[0]: a reference has no "urn"`)
+	assert.Equal(t, err, state(t, short, codec.Lenient()).Err())
+}
