@@ -38,9 +38,10 @@ func withReason(fresh Node, flags Flags, reason *Reason) Node {
 	return fresh.retagged(Malformed, fresh.flags()&HasInvalid|flags|HasMalformed|isSecret)
 }
 
-// NewSealed tags a state file's secret envelope that still holds its ciphertext.
+// NewSealed tags a state file's secret envelope that still holds its ciphertext. Its
+// other fields are not encrypted, so an open secret in one of them still counts.
 func NewSealed(n Node) Node {
-	return n.retagged(Sealed, n.flags()&(HasMalformed|HasInvalid)|HasSealed|isSecret)
+	return n.retagged(Sealed, n.flags()&(HasOpenSecret|HasMalformed|HasInvalid)|HasSealed|isSecret)
 }
 
 // NewSealedText returns an encrypted config value. Unlike a secret in state, its
