@@ -3,13 +3,17 @@ package main
 import (
 	"bytes"
 	"flag"
+	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
+	"weak"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/cli"
@@ -72,4 +76,15 @@ func run(stdin []byte, args ...string) result {
 	var stdout, stderr bytes.Buffer
 	status := cli.Run(args, bytes.NewReader(stdin), &stdout, &stderr)
 	return result{stdout.String(), stderr.String(), status}
+}
+
+// The fuzzer makes many runs in one process, and runs out of memory if they stay reachable.
+func TestARunLeavesNothingReachable(t *testing.T) {
+	stdin := bytes.NewReader([]byte(`{"a":1}`))
+	held := weak.Make(stdin)
+	require.Zero(t, cli.Run([]string{"check", "-"}, stdin, io.Discard, io.Discard))
+	// A pool lets go at the second collection.
+	runtime.GC()
+	runtime.GC()
+	assert.Nil(t, held.Value())
 }

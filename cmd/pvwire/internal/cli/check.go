@@ -49,7 +49,7 @@ PULUMI_CONFIG_PASSPHRASE and PULUMI_CONFIG_PASSPHRASE_FILE are both tried.
 	}, 1, -1, run.run)
 	c.Flags().StringVar(&run.failOn, "fail-on", string(lint.Error), "the least `severity` that fails: error, warning or info")
 	c.Flags().StringArrayVar(&run.ignore, "ignore", nil, "leave out a `RULE[:PATH]`, at or below that property path")
-	completeWith(c, "fail-on", failOnWords...)
+	s.completeWith(c, "fail-on", failOnWords...)
 	return c
 }
 

@@ -40,6 +40,8 @@ type session struct {
 	options *render.Options
 	stdin   io.Reader
 	status  int
+	// completing says that a shell is asking how to complete a command line.
+	completing bool
 }
 
 // fail reports an error, and lets the command go on. One that ends the command is returned.
@@ -60,6 +62,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	output, diagnostics := render.NewOutput(stdout), render.NewDiagnostics(stderr)
 	sources := &source.Opener{Stdin: stdin, Progress: diagnostics.Progress}
 	s := &session{Diagnostics: diagnostics, finder: secrets.NewFinder(sources, output, diagnostics), options: &output.Options, stdin: stdin}
+	s.completing = asksForCompletions(args)
 
 	root := rootCommand(s)
 	root.SetArgs(append([]string{}, args...))
@@ -116,7 +119,7 @@ and 2 if the job could not be done.`,
 	flags.StringVar(&s.finder.Keys.KeyCommand, "key-command", "",
 		"a shell command that reads a KMS's wrapped data key, and prints the key in base64 (or set PVWIRE_KEY_COMMAND)")
 	flags.BoolVar(&s.options.Full, "full", false, "do not cut long text")
-	completeWith(root, "output", "text", "json")
+	s.completeWith(root, "output", "text", "json")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})

@@ -30,7 +30,7 @@ cannot hold is an error or a warning.
   pvwire convert bag.json --to proto > bag.pb`,
 	}, 1, 2, func(args []string) error { return runConvert(s, args, resource, to) })
 	c.Flags().StringVar(&to, "to", "", "rpc, state or proto")
-	completeWith(c, "to", "rpc", "state", "proto")
+	s.completeWith(c, "to", "rpc", "state", "proto")
 	return withResourceFlag(&resource, c)
 }
 

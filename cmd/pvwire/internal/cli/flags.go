@@ -37,7 +37,16 @@ func oneOf(flag, value string, allowed ...string) error {
 	return nil
 }
 
-func completeWith(c *cobra.Command, flag string, words ...string) {
+func asksForCompletions(args []string) bool {
+	return slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd)
+}
+
+// completeWith gives a shell the values of a flag. Cobra keeps such a flag in a global map
+// for good, and the whole session with it, so other runs leave that out.
+func (s *session) completeWith(c *cobra.Command, flag string, words ...string) {
+	if !s.completing {
+		return
+	}
 	// This fails only for a flag that does not exist.
 	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }

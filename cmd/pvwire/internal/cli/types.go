@@ -26,7 +26,7 @@ No value is printed. A map inside a secret is typed without its keys, unless
   pvwire types ~/.pulumi/stacks/network/prod.json --lang go`,
 	}, 1, 1, func(args []string) error { return runTypes(s, args[0], language) })
 	c.Flags().StringVar(&language, "lang", "", "ts, python or go")
-	completeWith(c, "lang", typegen.Languages()...)
+	s.completeWith(c, "lang", typegen.Languages()...)
 	return c
 }
 
