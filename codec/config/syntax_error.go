@@ -17,8 +17,8 @@ var aboutCollection = regexp.MustCompile(`^did not find expected (key|node conte
 
 const tabInIndentation = "a tab in the indentation"
 
-// causes words the library's complaints, by how they start. Its own text may quote the
-// file, and so a secret, and is never passed on.
+// causes gives our wording for each of the library's complaints, by how the complaint starts.
+// The library's own text is never passed on, because it may quote a secret from the file.
 var causes = []struct{ start, cause string }{
 	{`mapping key "`, "a key is repeated"},
 	{"found a tab character", tabInIndentation},

@@ -51,7 +51,7 @@ func (f *File) LeakIn(text string) (leak Leak, leaks bool) {
 }
 
 // hasWord reports whether an ordinary word is a secret of this file, or of --secrets-from.
-// That it is one in another stack means nothing.
+// A word such as "postgres" may be secret in one stack and harmless in all the others.
 func (f *File) hasWord(hash uint64) bool {
 	return f.words[hash] || slices.ContainsFunc(f.finder.borrowed.result, func(other *File) bool { return other.words[hash] })
 }

@@ -89,7 +89,8 @@ func (d diffRequest) visiblePart(path codec.Path) codec.Path {
 	return codec.PathOf(path.Steps()[:min(d.oldInputs.Visible(path), d.stored.Visible(path), d.newInputs.Visible(path))]...)
 }
 
-// holdsMask reports whether any of the values at a path has a secret, or had one.
+// holdsMask reports whether any of the values at a path prints with a mask. That is true of
+// a marked secret, and of plain text in which redact has masked a copy of one.
 func (d diffRequest) holdsMask(path codec.Path) bool {
 	return slices.ContainsFunc([]given{d.oldInputs, d.stored, d.newInputs}, func(bag given) bool {
 		return strings.Contains(bag.at(path).Raw().String(), secret.Mask)
