@@ -205,7 +205,7 @@ func (w *goWriter) once(v reflect.Value, p *plan, write func() tree.Node) tree.N
 	room, faults := w.room, len(w.list)
 	n := write()
 	if len(w.list) == faults {
-		w.shared.remember(address, sharedPart{node: n, cost: room - w.room, level: w.level, source: v.Interface()})
+		w.shared.remember(address, sharedPart{node: n, cost: room - w.room, level: w.level})
 	}
 	return n
 }

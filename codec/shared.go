@@ -4,15 +4,14 @@ import "github.com/pvwire/pvwire/internal/tree"
 
 // sharedParts remembers the nodes made from large containers. A value in memory can
 // hold one container many times over, doubling at each level, and without this it would
-// fill gigabytes before it reached the size limit.
+// fill gigabytes before it reached the size limit. An Address must hold a real pointer, so
+// that no other container can get it.
 type sharedParts[Address comparable] map[Address]sharedPart
 
 type sharedPart struct {
 	node tree.Node
 	// cost is what the node took of the size limit, and level is how deep it stood.
 	cost, level int
-	// source keeps the container alive, so that no other can get its address.
-	source any
 }
 
 const (

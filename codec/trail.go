@@ -15,14 +15,17 @@ type trail struct {
 	seen map[place]bool
 }
 
+// place identifies a pointer, slice or map.
 type place struct {
-	address uintptr
+	// address is a real pointer, which keeps the value alive. Otherwise the collector could
+	// free a map that a marshaler returned, and give its address to one of its children.
+	address any
 	length  int
 	typ     reflect.Type
 }
 
 func placeOf(v reflect.Value) place {
-	here := place{address: v.Pointer(), typ: v.Type()}
+	here := place{address: v.UnsafePointer(), typ: v.Type()}
 	if v.Kind() == reflect.Slice {
 		here.length = v.Len()
 	}

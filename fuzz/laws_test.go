@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"net/netip"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -68,6 +69,31 @@ func TestValues(t *testing.T) {
 
 func TestGoTypes(t *testing.T) {
 	check(t, func(t *rapid.T) { fuzz.CheckGoType(t, fuzz.GoType().Draw(t, "type")) })
+}
+
+// Frequent collections reuse addresses early, which shows any place that takes one for an identity.
+func TestTheLawsHoldUnderABusyCollector(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(5))
+	rapid.Check(t, func(t *rapid.T) {
+		fuzz.CheckStruct(t, fuzz.NearMissStruct().Draw(t, "struct"))
+		fuzz.CheckValue(t, fuzz.Value().Draw(t, "value"))
+		fuzz.CheckGoType(t, fuzz.GoType().Draw(t, "type"))
+		_, err := codec.ValueOf(branches(6))
+		require.NoError(t, err)
+	})
+}
+
+// branches becomes that many levels of fresh maps and lists.
+type branches int
+
+func (levels branches) MarshalProperty() (any, error) {
+	switch {
+	case levels == 0:
+		return nil, nil //nolint:nilnil // A null.
+	case levels%3 == 0:
+		return []branches{levels - 1, levels - 1}, nil
+	}
+	return map[string]branches{"a": levels - 1, "b": levels - 1}, nil
 }
 
 type Common struct {

@@ -14,7 +14,8 @@ func Equal[T any](a, b T) bool {
 }
 
 type visit struct {
-	a, b   uintptr
+	// a and b are real pointers, so that no other value can get their addresses.
+	a, b   any
 	length int
 	typ    reflect.Type
 }
@@ -33,7 +34,7 @@ func (seen visited) equal(a, b reflect.Value) bool {
 		if a.IsNil() || b.IsNil() {
 			return a.IsNil() == b.IsNil()
 		}
-		pair := visit{a: a.Pointer(), b: b.Pointer(), typ: a.Type()}
+		pair := visit{a: a.UnsafePointer(), b: b.UnsafePointer(), typ: a.Type()}
 		if k != reflect.Pointer {
 			if pair.length = a.Len(); pair.length != b.Len() {
 				return false
