@@ -226,7 +226,7 @@ func (f *field) isUnset(v reflect.Value) bool {
 // isOmitted reports whether a way of writing leaves out a field that is not unset.
 func (f *field) isOmitted(v reflect.Value, way settings.Absence) bool {
 	if way != settings.OmitEmpty || !f.omitEmpty {
-		return way == settings.OmitZero && v.IsZero()
+		return (way == settings.OmitZero || way == settings.OmitOptionalZero && f.optional) && v.IsZero()
 	}
 	switch v.Kind() {
 	case reflect.Array, reflect.Map, reflect.Slice:

@@ -48,6 +48,8 @@ type Settings struct {
 	MarksOnly bool
 	// ForUsers words faults for a provider's users, without Go's types.
 	ForUsers bool
+	// Defaults holds what each sdk.Defaults was given.
+	Defaults []Defaults
 	// OnLoss receives a *codec.Error.
 	OnLoss func(error)
 }
@@ -65,7 +67,16 @@ const (
 	OmitEmpty
 	// NullUnset writes a null for what OmitUnset leaves out.
 	NullUnset
+	// OmitOptionalZero is OmitZero for optional fields only.
+	OmitOptionalZero
 )
+
+// Defaults are the defaults of a struct type, wherever it stands.
+type Defaults struct {
+	Struct any
+	// ZeroKeys names the fields whose default is their zero value.
+	ZeroKeys []string
+}
 
 // Adapter is a codec.Adapt with its type parameter erased. Either function may be nil.
 type Adapter struct {
