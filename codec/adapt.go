@@ -34,7 +34,7 @@ func Adapt[T any](encode func(T) (any, error), decode func(Value) (T, error)) Op
 			return reflect.ValueOf(&x).Elem(), err
 		}
 	}
-	return func(s *settings.Settings) { s.Adapters = append(s.Adapters, adapter) }
+	return func(s *settings.Settings) { s.AddAdapter(adapter) }
 }
 
 // adaptedType is all that a plan needs to know of an adapter.
@@ -76,6 +76,9 @@ func lastIndex(adapted []adaptedType, fits func(adaptedType) bool) int {
 
 // adapted writes what an adapter makes of v.
 func (w *goWriter) adapted(v reflect.Value, p *plan, hops int) tree.Node {
+	if n, ok := w.direct(v, p); ok {
+		return n
+	}
 	replacement, err := w.settings.Adapters[p.adapter].Encode(v)
 	switch {
 	case err != nil:
@@ -89,6 +92,9 @@ func (w *goWriter) adapted(v reflect.Value, p *plan, hops int) tree.Node {
 
 // adapted fills dst with what an adapter makes of n.
 func (r *goReader) adapted(n tree.Node, dst reflect.Value, p *plan) error {
+	if route := r.settings.Model.Route(p.typ); route != nil && route.Read(n, dst) {
+		return nil
+	}
 	result, err := r.settings.Adapters[p.adapter].Decode(n)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 func (r *goReader) container(n tree.Node, dst reflect.Value, p *plan) bool {
 	switch isList := n.Tag() == tree.List; {
 	case r.stopped():
+	case r.settings.Model != nil && r.direct(n, dst, p):
 	case isList && (p.read == shapeSlice || p.read == shapeBytes):
 		makeSlice(dst, n.Len())
 		r.items(n, dst, p)

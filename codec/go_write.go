@@ -80,6 +80,8 @@ type goWriter struct {
 	inMarshaler bool
 	// metPulumiValue: a part was left out that only an adapter could have seen into.
 	metPulumiValue bool
+	// routeDeclined: a direct route gave up, so that trying it again on each part would take quadratic time.
+	routeDeclined bool
 }
 
 func newGoWriter(b *tree.Builder, s *settings.Settings) goWriter {

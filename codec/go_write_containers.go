@@ -12,6 +12,11 @@ import (
 )
 
 func (w *goWriter) container(v reflect.Value, p *plan) tree.Node {
+	if w.settings.Model != nil {
+		if n, ok := w.direct(v, p); ok {
+			return n
+		}
+	}
 	if w.level >= w.settings.MaxDepth {
 		w.addFatal(ErrTooDeep, tooDeep(w.settings).Detail)
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/pvwire/pvwire/internal/tree"
 )
 
-// leastValueSize is the least that any item or entry adds to a message. Counting
-// it as they go lets readers give up early on input that shares its subtrees.
-const leastValueSize = 4
+// Counting leastValueSize for each item and entry lets readers give up early on input
+// that shares its subtrees.
+const leastValueSize = tree.LeastValueSize
 
 func tooDeep(s *settings.Settings) *Error {
 	return &Error{Err: ErrTooDeep, Detail: fmt.Sprintf("nested deeper than the limit of %d levels", s.MaxDepth)}

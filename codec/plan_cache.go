@@ -19,8 +19,15 @@ type planCache struct {
 var unadaptedPlans planCache
 
 func plansFor(s *settings.Settings) *planCache {
+	if m := s.Model; m != nil && len(m.Adapters) == len(s.Adapters) {
+		return plansOfModel(m)
+	}
+	return plansWith(s.Adapters)
+}
+
+func plansWith(adapters []settings.Adapter) *planCache {
 	cache := &unadaptedPlans
-	for _, adapter := range s.Adapters {
+	for _, adapter := range adapters {
 		key := adaptedType{adapter.Type, adapter.Encode != nil, adapter.Decode != nil}
 		next, found := cache.longer.Load(key)
 		if !found {

@@ -36,6 +36,8 @@ type Settings struct {
 	Spread      bool
 	JSONStrings bool
 	Adapters    []Adapter
+	// Model is set while its routes give the same results as Adapters.
+	Model *Model
 	// OnUnknown makes an unknown the zero value of a plain Go type. It receives each part
 	// that was zeroed, which for an unmarshaler may be a list or map around the unknown.
 	OnUnknown func(zeroed tree.Node)

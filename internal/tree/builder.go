@@ -89,6 +89,9 @@ func (b *Builder) PushEntry(key string, value Node) {
 	b.stack = append(b.stack, textNode(String, 0, key), value)
 }
 
+// Pushed returns what was pushed since mark. It is valid until the next push.
+func (b *Builder) Pushed(mark int) []Node { return b.stack[mark:] }
+
 // Drop forgets all that was pushed since mark.
 func (b *Builder) Drop(mark int) {
 	b.stackUsed = max(b.stackUsed, len(b.stack))

@@ -5,6 +5,9 @@ import "math/bits"
 // maxSize is where sizes saturate: shared subtrees can double them at each level.
 const maxSize = 1 << 31
 
+// LeastValueSize is the least that any item or entry adds to a message.
+const LeastValueSize = 4
+
 // summary accumulates the flags, height and size of a container's children.
 type summary struct {
 	// flags is the children's words ORed together. highest is the largest of their low 32 bits,
