@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/direct"
 )
 
 // Types returns the option with which codec.ValueOf, Into, Encode and Decode understand
@@ -28,7 +29,9 @@ import (
 // is encoded as what it stands for. An encrypted secret becomes a sealed one.
 //
 // A pulumi.Output and a pulumi.Resource are asynchronous, and so an error.
-func Types() codec.Option { return types(0) }
+func Types() codec.Option { return typesWithRoutes }
+
+var typesWithRoutes = direct.Option([]codec.Option{types(0)}, routes...)
 
 // types returns the option for what lies inside that many values with dependencies.
 func types(dependents int) codec.Option {

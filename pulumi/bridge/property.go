@@ -17,7 +17,7 @@ func properties(dependents int) codec.Option {
 			func(v property.Value) (any, error) {
 				return marks{v.Secret(), v.Dependencies()}.around(dataOf(v), dependents)
 			},
-			func(v codec.Value) (property.Value, error) { return build(propertyModel{}, v) },
+			func(v codec.Value) (property.Value, error) { return read(v, (*reader).property) },
 		),
 		codec.Adapt(fromMap, func(v codec.Value) (property.Map, error) {
 			var entries map[string]property.Value
@@ -29,7 +29,7 @@ func properties(dependents int) codec.Option {
 			err := intoContainer(v, &items)
 			return property.NewArray(items), err
 		}),
-		codec.Adapt(fromPropertyReference, func(v codec.Value) (property.ResourceReference, error) {
+		codec.Adapt(func(r property.ResourceReference) (any, error) { return olderReference(r), nil }, func(v codec.Value) (property.ResourceReference, error) {
 			var ref resourceref.Ref
 			err := v.Into(&ref)
 			return toPropertyReference(ref), err
@@ -81,10 +81,10 @@ func fromArray(a property.Array) (any, error) {
 	return a.AsSlice(), nil
 }
 
-func fromPropertyReference(r property.ResourceReference) (any, error) {
+func olderReference(r property.ResourceReference) resource.ResourceReference {
 	return resource.ResourceReference{
 		URN: r.URN, ID: resource.ToResourcePropertyValue(r.ID), PackageVersion: r.PackageVersion, Name: r.Name, Type: r.Type,
-	}, nil
+	}
 }
 
 func toPropertyReference(ref resourceref.Ref) property.ResourceReference {
@@ -92,23 +92,4 @@ func toPropertyReference(ref resourceref.Ref) property.ResourceReference {
 	return property.ResourceReference{
 		URN: r.URN, ID: resource.FromResourcePropertyValue(r.ID), PackageVersion: r.PackageVersion, Name: r.Name, Type: r.Type,
 	}
-}
-
-type propertyModel struct{}
-
-func (propertyModel) leaf(v codec.Value) property.Value {
-	if ref, isRef := v.AsRef(); isRef {
-		return property.New(toPropertyReference(ref))
-	}
-	return resource.FromResourcePropertyValue(propertyValueModel{}.leaf(v))
-}
-
-func (propertyModel) list(items []property.Value) property.Value { return property.New(items) }
-
-func (propertyModel) object(entries map[string]property.Value) property.Value {
-	return property.New(entries)
-}
-
-func (propertyModel) marked(data property.Value, m marks) property.Value {
-	return data.WithSecret(m.secret).WithDependencies(m.dependencies)
 }

@@ -13,9 +13,9 @@ func propertyValues(dependents int) codec.Option {
 	return join(
 		codec.Adapt(
 			func(v resource.PropertyValue) (any, error) { return unwrapPropertyValue(v, dependents) },
-			func(v codec.Value) (resource.PropertyValue, error) { return build(propertyValueModel{}, v) },
+			func(v codec.Value) (resource.PropertyValue, error) { return read(v, (*reader).propertyValue) },
 		),
-		codec.Adapt(fromResourceReference, func(v codec.Value) (resource.ResourceReference, error) {
+		codec.Adapt(func(r resource.ResourceReference) (any, error) { return fromResourceReference(r) }, func(v codec.Value) (resource.ResourceReference, error) {
 			var ref resourceref.Ref
 			err := v.Into(&ref)
 			return toResourceReference(ref), err
@@ -52,7 +52,7 @@ func unwrapPropertyValue(v resource.PropertyValue, dependents int) (any, error) 
 	return v.V, nil
 }
 
-func fromResourceReference(r resource.ResourceReference) (any, error) {
+func fromResourceReference(r resource.ResourceReference) (resourceref.Ref, error) {
 	id := r.ID
 	if id.IsOutput() && id.OutputValue().Known && !id.ContainsSecrets() && len(id.OutputValue().Dependencies) == 0 {
 		id = id.OutputValue().Element
@@ -64,7 +64,7 @@ func fromResourceReference(r resource.ResourceReference) (any, error) {
 	case id.IsComputed(), id.IsOutput() && !id.ContainsSecrets() && len(id.OutputValue().Dependencies) == 0:
 		ref.IDUnknown = true
 	case !id.IsNull():
-		return nil, &codec.Error{Err: codec.ErrMalformed, Detail: "the ID of a reference is a plain string or unknown; only the whole reference can be secret or have dependencies"}
+		return ref, &codec.Error{Err: codec.ErrMalformed, Detail: "the ID of a reference is a plain string or unknown; only the whole reference can be secret or have dependencies"}
 	}
 	return ref, nil
 }
@@ -83,51 +83,5 @@ func unknownPropertyValue() resource.PropertyValue {
 	return resource.MakeComputed(resource.NewProperty(""))
 }
 
-type propertyValueModel struct{}
-
-func (propertyValueModel) leaf(v codec.Value) resource.PropertyValue {
-	switch v.Kind() {
-	case codec.KindBool:
-		return resource.NewProperty(must(v.AsBool()))
-	case codec.KindNumber:
-		return resource.NewProperty(must(v.AsNumber()))
-	case codec.KindString:
-		return resource.NewProperty(must(v.AsString()))
-	case codec.KindAsset:
-		return resource.NewProperty(toAsset(must(v.AsAsset())))
-	case codec.KindArchive:
-		return resource.NewProperty(toArchive(must(v.AsArchive())))
-	case codec.KindRef:
-		return resource.NewProperty(toResourceReference(must(v.AsRef())))
-	case codec.KindUnknown:
-		return unknownPropertyValue()
-	}
-	return resource.NewNullProperty()
-}
-
 // must drops the ok of an accessor whose kind has been checked.
 func must[T any](data T, _ bool) T { return data }
-
-func (propertyValueModel) list(items []resource.PropertyValue) resource.PropertyValue {
-	return resource.NewProperty(items)
-}
-
-func (propertyValueModel) object(entries map[string]resource.PropertyValue) resource.PropertyValue {
-	object := make(resource.PropertyMap, len(entries))
-	for key, value := range entries {
-		object[resource.PropertyKey(key)] = value
-	}
-	return resource.NewProperty(object)
-}
-
-func (propertyValueModel) marked(data resource.PropertyValue, m marks) resource.PropertyValue {
-	switch {
-	case len(m.dependencies) > 0 && data.IsComputed():
-		return resource.NewProperty(resource.Output{Secret: m.secret, Dependencies: m.dependencies})
-	case len(m.dependencies) > 0:
-		return resource.NewProperty(resource.Output{Element: data, Known: true, Secret: m.secret, Dependencies: m.dependencies})
-	case m.secret:
-		return resource.MakeSecret(data)
-	}
-	return data
-}
