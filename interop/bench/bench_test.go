@@ -3,6 +3,7 @@ package main
 import (
 	"log"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -27,7 +28,9 @@ func TestBothSidesOfEveryContestAgree(t *testing.T) {
 		require.NoError(t, err)
 		calls, err := peer.contests(w)
 		require.NoError(t, err)
-		for _, c := range append(direct, calls...) {
+		bridged, err := bridgeContests(w)
+		require.NoError(t, err)
+		for _, c := range slices.Concat(direct, calls, bridged) {
 			require.NoError(t, c.err, "%s on %s", c.direction, w.Name)
 		}
 	}

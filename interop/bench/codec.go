@@ -43,7 +43,7 @@ func (r report) table(title string, contestsOn func(workload.Workload) ([]contes
 			cells += fmt.Sprintf("\t%.1f× (%v)", result.ratio, result.first)
 			logSum += math.Log(result.ratio)
 		}
-		fmt.Fprintf(r.out, "%s\t%.1f×%s\t\n", direction, math.Exp(logSum/float64(len(results[direction]))), cells)
+		fmt.Fprintf(r.out, "%s\t%.2f×%s\t\n", direction, math.Exp(logSum/float64(len(results[direction]))), cells)
 	}
 	return nil
 }

@@ -19,6 +19,8 @@ import (
 )
 
 func main() {
+	// Importing Pulumi's packages makes the standard logger discard its output.
+	log.SetOutput(os.Stderr)
 	seed := flag.Uint64("seed", 1, "the seed of the workloads")
 	rounds := flag.Int("rounds", 9, "how many samples to take of each side")
 	base := flag.String("base", "6e24557", "the commit beside which the section outputs measures")
@@ -31,7 +33,7 @@ func main() {
 	for _, section := range []struct {
 		name string
 		run  func() error
-	}{{"codec", r.codec}, {"depth", r.depth}, {"growth", r.growth}, {"grpc", r.grpc}, {"outputs", func() error { return r.outputs(*base) }}} {
+	}{{"codec", r.codec}, {"bridge", r.bridge}, {"depth", r.depth}, {"growth", r.growth}, {"grpc", r.grpc}, {"outputs", func() error { return r.outputs(*base) }}} {
 		if (flag.NArg() > 0 || section.name == "outputs") && !slices.Contains(flag.Args(), section.name) {
 			continue
 		}
