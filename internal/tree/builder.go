@@ -20,17 +20,18 @@ type Builder struct {
 	allocated int
 	// chained says that a value began in an earlier chunk and continues in this one.
 	chained bool
-	// scratch is the first chunk of a scratch builder.
+	// scratch is the first chunk of a scratch builder. It grows to fit the trees that were built.
 	scratch     []Node
 	usesScratch bool
 }
 
 const (
-	minChunk    = 16
-	maxChunk    = 2000
-	scratchSize = 512
-	// maxPooled keeps the scratch space of a pooled Builder to about 1 MiB.
-	maxPooled = 1 << 16
+	minChunk   = 16
+	maxChunk   = 2000
+	minScratch = 512
+	// These keep a pooled Builder's scratch chunk to 512 KiB, and its stack to 1 MiB.
+	maxScratch = 1 << 15
+	maxPooled  = 1 << 16
 )
 
 var builders = sync.Pool{New: func() any { return new(Builder) }}
@@ -42,12 +43,12 @@ func NewBuilder(expected int) *Builder {
 	return b
 }
 
-// NewScratchBuilder returns a Builder whose nodes may be used only until Release. A
-// small tree then costs no allocation.
+// NewScratchBuilder returns a Builder whose nodes may be used only until Release. Most
+// trees then cost no allocation.
 func NewScratchBuilder() *Builder {
-	b := NewBuilder(scratchSize)
+	b := NewBuilder(minScratch)
 	if b.scratch == nil {
-		b.scratch = make([]Node, scratchSize)
+		b.scratch = make([]Node, minScratch)
 	}
 	b.chunk, b.usesScratch = b.scratch, true
 	return b
@@ -59,14 +60,23 @@ func (b *Builder) Release() {
 	clear(b.stack[:b.stackUsed])
 	b.sorter.wipe()
 	clear(b.few[:])
-	if b.usesScratch && b.allocated == 0 {
-		clear(b.scratch[:scratchSize-len(b.chunk)])
-	} else if b.usesScratch {
-		clear(b.scratch)
+	if b.usesScratch {
+		b.wipeScratch()
 	}
 	b.stackUsed, b.chunk, b.chained, b.usesScratch = 0, nil, false, false
 	if cap(b.stack) <= maxPooled {
 		builders.Put(b)
+	}
+}
+
+func (b *Builder) wipeScratch() {
+	if b.allocated == 0 {
+		clear(b.scratch[:len(b.scratch)-len(b.chunk)])
+		return
+	}
+	clear(b.scratch)
+	if size := min(len(b.scratch)+b.allocated, maxScratch); size > len(b.scratch) {
+		b.scratch = make([]Node, size)
 	}
 }
 

@@ -244,10 +244,12 @@ func NewDeps(urns []resourceref.URN) Node {
 	if len(urns) == 0 {
 		return Node{}
 	}
-	urns = slices.Compact(slices.Sorted(slices.Values(urns)))
-	items := make([]Node, len(urns))
-	for i, urn := range urns {
-		items[i] = NewString(string(urn))
+	sorted := append(make([]resourceref.URN, 0, 8), urns...) // A short list stays on the stack.
+	slices.Sort(sorted)
+	sorted = slices.Compact(sorted)
+	slots := make([]Node, 1+len(sorted))
+	for i, urn := range sorted {
+		slots[1+i] = NewString(string(urn))
 	}
-	return NewList(items...)
+	return newList(slots)
 }

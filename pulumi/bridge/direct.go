@@ -60,9 +60,14 @@ func writePropertyValue(b *direct.Builder, v resource.PropertyValue) {
 
 func writePropertyMap(b *direct.Builder, m resource.PropertyMap) {
 	b.Map(func() {
+		left := len(m)
 		for key, value := range m {
 			b.Key(string(key))
 			writePropertyValue(b, value)
+			// The iterator is slow to find that nothing is left.
+			if left--; left == 0 {
+				break
+			}
 		}
 	})
 }
@@ -76,15 +81,10 @@ func writePropertyValues(b *direct.Builder, items []resource.PropertyValue) {
 }
 
 func writeProperty(b *direct.Builder, v property.Value) {
-	if m := (marks{v.Secret(), v.Dependencies()}); m.secret || len(m.dependencies) > 0 {
-		m.write(b, func() { writePropertyData(b, v) })
-	} else {
-		writePropertyData(b, v)
-	}
-}
-
-func writePropertyData(b *direct.Builder, v property.Value) {
-	switch {
+	switch dependencies := v.Dependencies(); {
+	case len(dependencies) > 0 || v.Secret():
+		data := v.WithSecret(false).WithDependencies(nil)
+		marks{v.Secret(), dependencies}.write(b, func() { writeProperty(b, data) })
 	case v.IsString():
 		b.Text(v.AsString())
 	case v.IsMap():
@@ -108,10 +108,13 @@ func writePropertyData(b *direct.Builder, v property.Value) {
 
 func writeMap(b *direct.Builder, m property.Map) {
 	b.Map(func() {
-		for key, value := range m.All {
+		left := m.Len()
+		m.All(func(key string, value property.Value) bool {
 			b.Key(key)
 			writeProperty(b, value)
-		}
+			left--
+			return left > 0
+		})
 	})
 }
 
