@@ -37,10 +37,10 @@ func build(nodes *tree.Builder, levels, room int, write func(*Builder)) (tree.No
 	// An adapter may convert a part in a call of its own, which has the default limits.
 	levels = min(levels, settings.DefaultMaxDepth)
 	b := &Builder{nodes: nodes, levels: levels, marks: mostMarks, parts: mostParts, room: room}
+	// The nodes go back to a pool, so a Builder that the route keeps must not reach them.
+	defer func() { *b = Builder{declined: true} }()
 	n := b.one(func() { write(b) })
-	ok, left := !b.stopped() && n.Height() <= levels && n.Size() <= uint64(min(room, settings.DefaultMaxSize)), b.room
-	*b = Builder{declined: true}
-	return n, left, ok
+	return n, b.room, !b.stopped() && n.Height() <= levels && n.Size() <= uint64(min(room, settings.DefaultMaxSize))
 }
 
 // Decline gives the whole value to the adapters. Call it for a part that the route does not know.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -47,17 +48,18 @@ func TestABadByteIsFoundAtEveryPlace(t *testing.T) {
 }
 
 func TestAReleasedBuilderKeepsNothing(t *testing.T) {
-	for _, size := range []int{3, 100, 1000} {
+	for _, size := range []int{3, 100, 1000, 1000, maxScratch / 2} {
 		b := NewScratchBuilder()
 		for i := range size {
 			b.Push(NewNumber(7))
-			b.PushEntry(strings.Repeat("k", size-i), b.List(b.Mark()-1))
+			b.PushEntry(strconv.Itoa(size-i), b.List(b.Mark()-1))
 		}
 		b.Map(0)
 		b.Release()
 		for _, n := range slices.Concat(b.stack[:cap(b.stack)], b.scratch, b.chunk) {
 			require.True(t, n.Same(Node{}))
 		}
+		assert.LessOrEqual(t, len(b.scratch), maxScratch)
 		assert.Zero(t, slices.Max(append(b.few[:], b.sorter.words...)))
 	}
 }

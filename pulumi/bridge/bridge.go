@@ -28,6 +28,10 @@ import (
 // with this option, an envelope or the unknown sentinel in any map[string]any or []any
 // is encoded as what it stands for. An encrypted secret becomes a sealed one.
 //
+// Whole trees of resource.PropertyValue and property.Value take a direct route, which is several
+// times as fast. It is off in a call that also adapts a type that those trees may hold, such as
+// string or resource.Asset.
+//
 // A pulumi.Output and a pulumi.Resource are asynchronous, and so an error.
 func Types() codec.Option { return typesWithRoutes }
 

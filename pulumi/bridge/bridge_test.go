@@ -2,6 +2,8 @@ package bridge_test
 
 import (
 	"encoding/json"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/auto"
@@ -207,5 +209,30 @@ func TestAnEmbeddedValueIsNotDropped(t *testing.T) {
 		_, err := codec.ValueOf(x)
 		require.ErrorContains(t, err, "give it a tag")
 		require.ErrorIs(t, refusal(x), codec.ErrUnsupported)
+	}
+}
+
+// The adapters would allocate for each of the thousand parts.
+func TestEncodingTakesTheDirectRoute(t *testing.T) {
+	older := resource.PropertyMap{}
+	for i := range 1000 {
+		older[resource.PropertyKey(strconv.Itoa(i))] = resource.NewProperty([]resource.PropertyValue{resource.NewProperty("x")})
+	}
+	newer := resource.FromResourcePropertyMap(older)
+	type inStruct struct {
+		Older resource.PropertyValue `pulumi:"older"`
+		Newer property.Value         `pulumi:"newer"`
+	}
+	for _, bag := range []any{older, newer, inStruct{resource.NewProperty(older), property.New(newer)}} {
+		assert.Less(t, testing.AllocsPerRun(5, func() { valueOf(t, bag) }), 100.0, "%T", bag)
+	}
+}
+
+func TestYourAdaptersServeInsidePulumisValues(t *testing.T) {
+	upper := codec.Adapt(func(s string) (any, error) { return strings.ToUpper(s), nil }, nil)
+	for _, bag := range []any{resource.PropertyMap{"a": resource.NewProperty("x")}, property.Map{}.Set("a", property.New("x"))} {
+		v, err := codec.ValueOf(bag, bridge.Types(), upper)
+		require.NoError(t, err)
+		wiretest.Encodes(t, `{"a":"X"}`, v)
 	}
 }
