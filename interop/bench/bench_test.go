@@ -42,3 +42,13 @@ func TestADisagreementIsNoticed(t *testing.T) {
 	}
 	require.ErrorContains(t, newContest("", giving(1), giving(2)).err, "disagree")
 }
+
+func TestTheStackFitsTheGeneratedSchemaAndAFaultIsNoticed(t *testing.T) {
+	text, err := cloudSchema(stackTypes)
+	require.NoError(t, err)
+	require.NoError(t, schemaContest(text).err)
+
+	wrong, err := codec.ValueOf(map[string]any{"property0": true})
+	require.NoError(t, err)
+	require.ErrorContains(t, checkStack(text, []storedResource{{typ: "cloud:service0/thing:Thing0", inputs: wrong}}), "found a bool")
+}
