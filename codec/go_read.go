@@ -36,6 +36,9 @@ func (v Value) Into(ptr any, opts ...Option) error {
 	if err := checkMessage(v.node(), v.node().Tag() == tree.Map, s); err != nil {
 		return err
 	}
+	if v.node().Same(probe) {
+		return probeAnswer{plansFor(s).of(target.Type().Elem())}
+	}
 	draft := reflect.New(target.Type().Elem()).Elem()
 	draft.Set(target.Elem())
 	if err := intoGo(v.node(), draft, s); err != nil {
@@ -258,7 +261,7 @@ func (r *goReader) custom(n tree.Node, dst reflect.Value, p *plan) {
 		err = as[Unmarshaler](fresh(dst)).UnmarshalProperty(Value(given))
 	}
 	switch {
-	case err == nil, n.Has(tree.HasUnknown) && r.zeroes(n, dst):
+	case err == nil, n.Same(standIn), n.Has(tree.HasUnknown) && r.zeroes(n, dst):
 	case p.adaptedRead && given.IsSecret() && errors.Is(err, ErrSecret):
 		r.refuseSecret(n, p)
 	default:

@@ -122,7 +122,7 @@ func (r *goReader) extraEntry(extra []tree.Entry, e tree.Entry, p *plan) []tree.
 }
 
 func (r *goReader) refuseExtraKey(p *plan) {
-	r.misfit(ErrExtraKey, "the Go type "+typeName(p.typ)+" has no field for this key", p.noSuchProperty())
+	r.misfit(ErrExtraKey, "the Go type "+typeName(p.typ)+" has no field for this key", noSuchProperty(describe(p).Keys()))
 }
 
 func (r *goReader) requires(f *field) bool {

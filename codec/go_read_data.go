@@ -60,6 +60,8 @@ func (r *goReader) unreadable(n tree.Node, dst reflect.Value, p *plan) {
 		r.add(n.Reason().Cause, n.Reason().Detail)
 	case r.inOutput:
 		r.metUnknown = true
+	case n.Same(standIn):
+		dst.Set(emptyValue(p.typ))
 	case p.read == shapeUnsupported && r.settings.OnUnknown != nil:
 		r.add(ErrUnsupported, p.problem)
 	case r.zeroes(n, dst):

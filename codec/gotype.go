@@ -16,6 +16,8 @@ type describedPlan struct{ *plan }
 
 func describe(p *plan) describedPlan { return describedPlan{p.unwrapped()} }
 
+func (p describedPlan) Go() reflect.Type { return p.typ }
+
 func (p describedPlan) IsStruct() bool { return p.read == shapeStruct }
 
 func (p describedPlan) Keys() []string {
@@ -29,25 +31,20 @@ func (p describedPlan) Keys() []string {
 	return keys
 }
 
-func (p describedPlan) Part(key string) (gotype.Part, bool) {
+func (p describedPlan) Part(key string) (gotype.Type, bool) {
 	switch p.read {
 	case shapeSlice, shapeArray, shapeMap:
-		return gotype.Part{Type: describe(p.elem), Secret: p.elem.isSecret()}, true
+		return describe(p.elem), true
 	case shapeStruct:
 		if f := findField(p.fields, key); f != nil {
-			return gotype.Part{Type: describe(f.plan), Secret: f.secret || f.plan.isSecret(), Replaces: f.replaces}, true
+			return describe(f.plan), true
 		}
 		if p.extra != nil {
-			return gotype.Part{Type: describe(p.extra.plan.elem), Secret: p.extra.plan.elem.isSecret(), Replaces: p.extra.replaces}, true
+			return describe(p.extra.plan.elem), true
 		}
 	}
 	// The type says nothing about its parts, so each may be anything.
-	return gotype.Part{Type: describe(unadaptedPlans.of(reflect.TypeFor[Value]()))}, !p.IsStruct()
-}
-
-func (p describedPlan) HoldsReplacing() bool {
-	p.traitsOnce.Do(p.findTraits)
-	return p.holdsReplacing
+	return describe(anyValuePlan()), !p.IsStruct()
 }
 
 func (p describedPlan) Err() (err error) {

@@ -95,8 +95,7 @@ func (p *plan) expectedNumber() string {
 }
 
 // noSuchProperty names the keys that a struct does take.
-func (p *plan) noSuchProperty() string {
-	keys := describe(p).Keys()
+func noSuchProperty(keys []string) string {
 	if len(keys) == 0 {
 		return "there is no such property"
 	}

@@ -27,8 +27,8 @@ type plan struct {
 	unadapted                 *plan
 
 	// These are worked out on first use, when the plans of all parts are complete.
-	traitsOnce                               sync.Once
-	holdsMarks, runsUserCode, holdsReplacing bool
+	traitsOnce               sync.Once
+	holdsMarks, runsUserCode bool
 }
 
 type description struct {
@@ -278,9 +278,6 @@ func (p *plan) findTraits() {
 	p.holdsMarks = p.reaches(func(p *plan) bool {
 		return p.write >= shapeInterface && p.write != shapePointer || isPulumiValue(p.typ) ||
 			slices.ContainsFunc(p.fields, func(f field) bool { return f.secret })
-	})
-	p.holdsReplacing = p.reaches(func(p *plan) bool {
-		return p.extra != nil && p.extra.replaces || slices.ContainsFunc(p.fields, func(f field) bool { return f.replaces })
 	})
 	p.runsUserCode = p.reaches(func(p *plan) bool {
 		return p.read == shapeCustom || p.read == shapeText || p.read == shapeMap && isTextKey(p.typ.Key())

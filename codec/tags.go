@@ -18,8 +18,8 @@ type tag struct {
 	secret, quoted, extra        bool
 	// omitEmpty differs from optional only in plain JSON.
 	omitEmpty bool
-	// replaces is the provider option replaceOnChanges.
-	replaces bool
+	// replaces and set are the provider options replaceOnChanges and set.
+	replaces, set bool
 }
 
 // ourTags finds a tag that is meant for us, even where its syntax is broken.
@@ -30,6 +30,9 @@ func parseTag(f reflect.StructField) (tag, error) {
 		if _, ok := f.Tag.Lookup(found[1]); !ok {
 			return tag{}, fmt.Errorf(`its %s tag is not of the form %[1]s:"..."`, found[1])
 		}
+	}
+	if err := checkTagNames(f.Tag); err != nil {
+		return tag{}, err
 	}
 	text, isPulumi := f.Tag.Lookup("pulumi")
 	provider, hasProvider := f.Tag.Lookup("provider")
@@ -52,7 +55,9 @@ func parseTag(f reflect.StructField) (tag, error) {
 	if err := t.parseOptions(options); err != nil {
 		return t, err
 	}
-	t.parseProviderOptions(provider)
+	if err := t.parseProviderOptions(provider); err != nil {
+		return t, err
+	}
 	t.skip = t.skip || isPulumi && key == "-"
 	return t, t.check()
 }
@@ -88,13 +93,25 @@ func (t *tag) parseOptions(options string) error {
 	return nil
 }
 
-// parseProviderOptions ignores unfamiliar options, as the provider framework does. It is
-// lenient about the spelling of secret, since missing that one would leak.
-func (t *tag) parseProviderOptions(options string) {
+// parseProviderOptions ignores unfamiliar options, as the provider framework does, unless they
+// look like ours. It accepts secret in any case, and with spaces around it.
+func (t *tag) parseProviderOptions(options string) error {
 	for option := range strings.SplitSeq(options, ",") {
-		t.secret = t.secret || strings.EqualFold(strings.TrimSpace(option), "secret")
-		t.replaces = t.replaces || option == "replaceOnChanges"
+		switch {
+		case strings.EqualFold(strings.TrimSpace(option), "secret"):
+			t.secret = true
+		case option == "replaceOnChanges":
+			t.replaces = true
+		case option == "set":
+			t.set = true
+		case strings.HasPrefix(option, "type="):
+		default:
+			if meant := meantOption(option); meant != "" {
+				return fmt.Errorf("its provider tag has the unknown option %q; did you mean %s?", option, meant)
+			}
+		}
 	}
+	return nil
 }
 
 func (t *tag) check() error {

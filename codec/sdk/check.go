@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -22,61 +23,128 @@ type Failure struct {
 	Reason   string
 }
 
+// Enum is a type that lists its allowed values. [Check] refuses any other, and names them.
+// Decoding takes every value, since old state or a newer service may hold one that is not listed.
+type Enum[T any] interface {
+	// EnumValues is called on the zero T.
+	EnumValues() []T
+}
+
 // Check does a provider's Check or CheckConfig, and serves for the arguments of an invoke
-// too. It fills in defaults, and lists everything that would not decode into a T. Any
-// input may be secret or unknown, whatever the type of its field.
+// too. It fills in defaults, and lists everything that would not decode into a T or is not
+// a value of its [Enum]. Any input may be secret or unknown, whatever the type of its field.
 //
 // Each field of defaults that is not zero is the default for an input that is absent or
-// null. A nested struct's defaults also fill the gaps in a map that the program gave.
+// null. A nested struct's defaults also fill the gaps in a map that the program gave. For a
+// default of false or 0, and for the items of a list, see [Defaults].
 //
 // The checked inputs are news with those defaults, and with each field that is a
 // secret.Value, or is tagged secret, marked so. With codec.JSONStrings, JSON text becomes the
 // value that it spells. All else stays as it came. With codec.RefuseExtraKeys an unfamiliar
-// input is a failure, unless it is one of Pulumi's own, whose names start with __.
+// input is a failure, unless it is one of Pulumi's own. Those have names that start with __,
+// and with codec.JSONStrings they include the engine's settings, such as version.
+//
+// In a type with marshalers, the tags that count are those of what its marshaler returns. If
+// a secret of that cannot be found in the input, the whole of the value is marked secret.
 //
 // The error is for what the program's author cannot mend, such as a bad struct tag.
 func Check[T any](news *structpb.Struct, defaults T, opts ...codec.Option) (checked *structpb.Struct, failures []Failure, err error) {
-	given, err := decodeBag[T](news, opts)
+	return check(reflect.TypeFor[T](), news, defaults, opts)
+}
+
+func check(t reflect.Type, news *structpb.Struct, defaults any, opts []codec.Option) (*structpb.Struct, []Failure, error) {
+	given, err := decodeBag(t, news, opts)
 	if err != nil {
-		return nil, failuresOf(err), nil
+		return nil, failuresOf(codec.Errors(err)), nil
 	}
-	whole, wholeErr := codec.ValueOf(defaults, with(opts, ignoreRequired)...)
-	nonZero, err := codec.ValueOf(defaults, with(opts, func(s *settings.Settings) { s.Absent = settings.OmitZero })...)
-	if err := cmp.Or(wholeErr, err); err != nil {
+	s := settings.Of(opts)
+	typ := gotype.Of(t, s)
+	inputs, err := withAllDefaults(tree.Node(given), defaults, typ, s)
+	if err != nil {
 		return nil, nil, err
 	}
-	typ := typeOf[T](opts)
-	inputs := withDefaults(tree.Node(given), tree.Node(nonZero), tree.Node(whole), typ)
 	forUsers := with(opts, asPlain(func(tree.Node) {}), func(s *settings.Settings) { s.ForUsers = true })
-	err = codec.Value(withoutInternalKeys(inputs, typ)).Into(new(T), forUsers...)
-	switch {
-	case errors.Is(err, codec.ErrUnsupported):
+	err = codec.Value(withoutInternalKeys(inputs, typ)).Into(reflect.New(t).Interface(), forUsers...)
+	if errors.Is(err, codec.ErrUnsupported) {
 		return nil, nil, err
-	case err != nil:
-		failures = failuresOf(err)
 	}
-	checked, err = codec.Encode(codec.Value(withTaggedSecrets(inputs, typ)), opts...)
-	return checked, failures, err
+	seen := typ.Read(inputs, s)
+	faults := slices.DeleteFunc(mergeFaults(codec.Errors(err), faultsOf(&seen, codec.Path{}, false)), func(e *codec.Error) bool {
+		return errors.Is(e, codec.ErrExtraKey) && e.Path.Len() == 1 && isEngineKey(e.Path.Steps()[0].Key, s)
+	})
+	checked, err := codec.Encode(codec.Value(withTaggedSecrets(&seen)), opts...)
+	return checked, failuresOf(faults), err
+}
+
+// isEngineKey reports whether Pulumi may add a top-level key by itself. JSONStrings is the sign of a
+// provider's settings.
+func isEngineKey(key string, s *settings.Settings) bool {
+	return strings.HasPrefix(key, "__") || s.JSONStrings && (key == "version" || key == "pluginDownloadURL" || key == "pluginChecksums")
 }
 
 func ignoreRequired(s *settings.Settings) { s.IgnoreRequired = true }
 
-// decodeBag reads the inputs for a T. With codec.JSONStrings it reads their JSON text too, so that
+// decodeBag reads the inputs for a Go type. With codec.JSONStrings it reads their JSON text too, so that
 // what stands in that text is treated like everything else.
-func decodeBag[T any](inputs *structpb.Struct, opts []codec.Option) (codec.Value, error) {
+func decodeBag(t reflect.Type, inputs *structpb.Struct, opts []codec.Option) (codec.Value, error) {
 	bag, err := codec.Decode[codec.Value](inputs, opts...)
 	if s := settings.Of(opts); err == nil && s.JSONStrings {
-		bag = codec.Value(typeOf[T](opts).ExpandJSON(tree.Node(bag), s))
+		bag = codec.Value(gotype.Of(t, s).ExpandJSON(tree.Node(bag), s))
 	}
 	return bag, err
 }
 
-func typeOf[T any](opts []codec.Option) gotype.Type {
-	return gotype.Of(reflect.TypeFor[T](), settings.Of(opts))
+// faultsOf lists the faults of inputs that decoding does not find. Their paths stop at a secret,
+// and it has one fault at most.
+func faultsOf(in *gotype.Input, at codec.Path, hidden bool) (faults []*codec.Error) {
+	switch {
+	case in.Fault != "" && in.Stray:
+		return []*codec.Error{{Path: at, Err: codec.ErrExtraKey, Detail: in.Fault}}
+	case in.Fault != "":
+		return []*codec.Error{{Path: at, Err: codec.ErrType, Detail: in.Fault}}
+	}
+	hidden = hidden || isHidden(in)
+	for i := range in.Parts {
+		part, path := &in.Parts[i], at
+		if !hidden && part.Sent {
+			path = at.Join(codec.PathOf(stepTo(in, i)))
+		}
+		if faults = append(faults, faultsOf(part, path, hidden)...); hidden && len(faults) > 0 {
+			return faults[:1]
+		}
+	}
+	return faults
 }
 
-func failuresOf(err error) (failures []Failure) {
-	for _, e := range codec.Errors(err) {
+// isHidden reports whether the paths inside a part must not be shown.
+func isHidden(in *gotype.Input) bool { return in.AlwaysSecret || in.Given.IsSecret() }
+
+// stepTo returns the step from a list or map to its i-th part, as the program spelled it.
+func stepTo(container *gotype.Input, i int) codec.Step {
+	if container.Given.Data().Tag() == tree.List || container.Data.Tag() == tree.List {
+		return codec.Step{Kind: codec.StepIndex, Index: i}
+	}
+	return codec.Step{Key: container.Parts[i].GivenKey}
+}
+
+// mergeFaults returns both lists in path order. Where both have a fault, the later list says
+// more, such as the values of an enum.
+func mergeFaults(decoding, others []*codec.Error) []*codec.Error {
+	taken := map[string]bool{}
+	for _, e := range others {
+		taken[e.Path.String()] = true
+	}
+	all := append(slices.DeleteFunc(decoding, func(e *codec.Error) bool { return taken[e.Path.String()] }), others...)
+	slices.SortStableFunc(all, func(a, b *codec.Error) int {
+		return slices.CompareFunc(a.Path.Steps(), b.Path.Steps(), func(x, y codec.Step) int {
+			return cmp.Or(cmp.Compare(x.Index, y.Index), cmp.Compare(x.Key, y.Key))
+		})
+	})
+	return all
+}
+
+func failuresOf(faults []*codec.Error) (failures []Failure) {
+	for _, e := range faults {
 		reason := e.Detail
 		if errors.Is(e, codec.ErrWithheld) {
 			reason = "the value is not valid; the reason is withheld, because it could show a secret"
@@ -86,43 +154,18 @@ func failuresOf(err error) (failures []Failure) {
 	return failures
 }
 
-// withDefaults takes the defaults twice: without their zero fields, which says where there is a
-// default, and whole, which is what an absent input gets.
-func withDefaults(given, defaults, whole tree.Node, typ gotype.Type) tree.Node {
-	data := given.Data()
-	if data.Tag() == tree.Null {
-		return tree.Wrap(whole, given.Marks())
-	}
-	if !typ.IsStruct() || data.Tag() != tree.Map || defaults.Data().Tag() != tree.Map {
-		return given
-	}
-	var entries []tree.Entry
-	for _, e := range data.Entries() {
-		if _, hasDefault := defaults.Data().Field(e.Key()); !hasDefault {
-			entries = append(entries, e)
+func withTaggedSecrets(bag *gotype.Input) tree.Node {
+	conceal := func(n tree.Node) tree.Node { return tree.Wrap(n, tree.Marks{Secret: n.Tag() != tree.Null}) }
+	return bag.Rewrite(func(part *gotype.Input, n tree.Node) tree.Node {
+		switch {
+		case !part.AlwaysSecret:
+			return n
+		case part == bag:
+			// A bag cannot be secret itself.
+			return tree.MapChildren(n, func(_ int, property tree.Node) tree.Node { return conceal(property) })
 		}
-	}
-	for _, e := range defaults.Data().Entries() {
-		value, _ := data.Field(e.Key())
-		part, _ := typ.Part(e.Key())
-		standard, _ := whole.Data().Field(e.Key())
-		entries = append(entries, tree.NewEntry(e.Key(), withDefaults(value, e.Value, tree.Wrap(standard, whole.Marks()), part)))
-	}
-	return tree.WithData(given, tree.NewMap(entries...))
-}
-
-func withTaggedSecrets(n tree.Node, typ gotype.Type) tree.Node {
-	data := n.Data()
-	if n.IsSecret() || data.Tag() != tree.Map && data.Tag() != tree.List {
-		return n
-	}
-	return tree.WithData(n, tree.MapChildren(data, func(i int, child tree.Node) tree.Node {
-		part, _ := typ.Part(data.KeyAt(i))
-		if part.Secret && child.Tag() != tree.Null {
-			return tree.Wrap(child, tree.Marks{Secret: true})
-		}
-		return withTaggedSecrets(child, part)
-	}))
+		return conceal(n)
+	})
 }
 
 // withoutInternalKeys takes Pulumi's own bookkeeping, such as __defaults, out of a bag,

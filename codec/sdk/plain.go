@@ -1,6 +1,8 @@
 package sdk
 
 import (
+	"reflect"
+
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/pvwire/pvwire/codec"
@@ -15,16 +17,20 @@ import (
 // A field that is an Output, a Value or a secret.Value keeps what it can hold.
 func DecodePlain[T any](inputs *structpb.Struct, opts ...codec.Option) (T, InputMarks, error) {
 	var plain T
-	bag, err := decodeBag[T](inputs, opts)
+	marks, err := decodePlain(inputs, &plain, opts)
+	return plain, marks, err
+}
+
+func decodePlain(inputs *structpb.Struct, ptr any, opts []codec.Option) (InputMarks, error) {
+	bag, err := decodeBag(reflect.TypeOf(ptr), inputs, opts)
 	if err != nil {
-		return plain, InputMarks{}, err
+		return InputMarks{}, err
 	}
 	zeroed := map[*tree.Node]bool{}
-	err = bag.Into(&plain, with(opts, asPlain(func(part tree.Node) { zeroed[firstChild(part)] = true }))...)
-	if err != nil {
-		return plain, InputMarks{}, err
+	if err := bag.Into(ptr, with(opts, asPlain(func(part tree.Node) { zeroed[firstChild(part)] = true }))...); err != nil {
+		return InputMarks{}, err
 	}
-	return plain, InputMarks{codec.Value(whollyUnknown(tree.Node(bag), zeroed))}, nil
+	return InputMarks{codec.Value(whollyUnknown(tree.Node(bag), zeroed))}, nil
 }
 
 // asPlain lets every mark and unknown into plain Go types.

@@ -176,8 +176,6 @@ func TestDiff(t *testing.T) {
 	assert.Equal(t, []string{"name", "rules", "size"}, got.Diffs)
 	assert.Equal(t, []string{"name", "rules"}, got.Replaces)
 
-	_, err = sdk.Diff[server](nil, nil, []string{"a["})
-	require.ErrorIs(t, err, codec.ErrSyntax)
 	_, err = sdk.Diff[struct{ Untagged int }](nil, nil, nil)
 	require.ErrorIs(t, err, codec.ErrUnsupported)
 }

@@ -1,0 +1,312 @@
+package codec
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/pvwire/pvwire/internal/deep"
+	"github.com/pvwire/pvwire/internal/gotype"
+	"github.com/pvwire/pvwire/internal/tree"
+)
+
+// A type with marshalers has no layout that reflection could read, but the Go value that its
+// marshaler returns has. So we decode the input, encode it again, and take the tags from that.
+
+// These two unknowns are told from all others by their addresses. They reach an unmarshaler as
+// ordinary unknowns, and act when it passes them to [Value.Into].
+var (
+	// standIn decodes as the zero value of any type, so that the parts beside it can be read.
+	standIn = tree.Clone(tree.NewUnknown())
+	// probe makes Into fail with a probeAnswer.
+	probe = tree.Clone(tree.NewUnknown())
+)
+
+// probeAnswer names the type that an unmarshaler tried to decode into.
+type probeAnswer struct{ target *plan }
+
+func (probeAnswer) Error() string { return ErrUnknown.Error() }
+func (probeAnswer) Unwrap() error { return ErrUnknown }
+
+// trip is the result of decoding a value and encoding it again.
+type trip struct {
+	// decoded is not valid if decoding failed.
+	decoded reflect.Value
+	written tree.Node
+	wrote   bool
+}
+
+func (r *inputReader) roundTrip(given tree.Node, p *plan) trip {
+	return r.exactTrip(withStandIns(given), p)
+}
+
+func (r *inputReader) exactTrip(n tree.Node, p *plan) (t trip) {
+	reader, x := goReader{settings: r.settings}, reflect.New(p.typ).Elem()
+	if reader.value(n, x, p, 0); len(reader.list) == 0 {
+		t.decoded = x
+		t.written, t.wrote = r.tryWrite(x, p)
+	}
+	return t
+}
+
+func (r *inputReader) tryWrite(x reflect.Value, p *plan) (tree.Node, bool) {
+	b := tree.NewBuilder(0)
+	defer b.Release()
+	w := newGoWriter(b, r.settings)
+	if n := w.value(x, p, 0); len(w.list) == 0 {
+		return n, true
+	}
+	return tree.Node{}, false
+}
+
+// write returns null for a value that cannot be written.
+func (r *inputReader) write(x reflect.Value, p *plan) tree.Node {
+	n, _ := r.tryWrite(x, p)
+	return n
+}
+
+// withStandIns takes off all marks, and puts standIn in place of each unknown.
+func withStandIns(n tree.Node) tree.Node {
+	switch n = tree.Strip(n, tree.HasOpenSecret|tree.HasOutput); {
+	case n.Tag() == tree.Unknown:
+		return standIn
+	case n.Has(tree.HasUnknown):
+		return tree.MapChildren(n, func(_ int, child tree.Node) tree.Node { return withStandIns(child) })
+	}
+	return n
+}
+
+// replacement returns what the marshaler or adapter of x writes in its place.
+func (r *inputReader) replacement(x reflect.Value, p *plan) (reflect.Value, *plan) {
+	var result any
+	var err error
+	if p.adaptedWrite {
+		result, err = r.settings.Adapters[p.adapter].Encode(x)
+	} else {
+		result, err = as[Marshaler](x).MarshalProperty()
+	}
+	switch {
+	case err != nil || result == nil:
+		return reflect.Value{}, anyValuePlan()
+	case p.adaptedWrite && reflect.TypeOf(result) == p.typ:
+		return reflect.ValueOf(result), p.unadapted
+	}
+	return reflect.ValueOf(result), r.plans.of(reflect.TypeOf(result))
+}
+
+// firstTarget returns the first type that the unmarshaler of p decodes its whole value into, or nil.
+func (r *inputReader) firstTarget(p *plan) *plan {
+	target, found := r.firstTargets[p]
+	if found || p.read != shapeCustom {
+		return target
+	}
+	r.firstTargets[p] = nil // An unmarshaler may lead back to itself.
+	reader := goReader{settings: r.settings}
+	reader.custom(probe, reflect.New(p.typ).Elem(), p)
+	if answer, answered := errors.AsType[probeAnswer](reader.err()); answered {
+		if target = answer.target.unwrapped(); target.read == shapeCustom {
+			target = r.firstTarget(target)
+		}
+	}
+	r.firstTargets[p] = target
+	return target
+}
+
+// holdsReplacing reports whether any field in the type is tagged replaceOnChanges.
+func (r *inputReader) holdsReplacing(p *plan) bool {
+	seen := map[*plan]bool{nil: true}
+	var holds func(*plan) bool
+	holds = func(p *plan) bool {
+		if seen[p] {
+			return false
+		}
+		seen[p] = true
+		return p.reaches(func(part *plan) bool {
+			return part.extra != nil && part.extra.replaces || slices.ContainsFunc(part.fields, func(f field) bool { return f.replaces }) ||
+				holds(r.firstTarget(part))
+		})
+	}
+	return (p.elem != nil || p.read == shapeStruct || p.read == shapeCustom) && holds(p)
+}
+
+// convert reads a part whose type may write it otherwise than it was given.
+func (r *inputReader) convert(in *gotype.Input, s inputSource, p *plan) {
+	t, given := r.roundTrip(s.given, p), s.given.Data()
+	var seen gotype.Input
+	switch first := r.firstTarget; {
+	case given.Tag() > tree.Map && given.Tag() != tree.Bytes:
+		// Assets and references are compared by rules of their own.
+		seen = gotype.Input{Data: given}
+	case t.wrote:
+		seen = r.read(inputSource{given: s.given, sent: true, data: t.written, sample: t.decoded, written: true, inCustom: true}, p)
+		placeSecrets(&seen)
+		for i, part := range seen.Parts {
+			// A stand-in may have chosen the wrong member of a union, whose tags miss this key.
+			seen.Parts[i].AlwaysSecret = part.AlwaysSecret || part.Stray && given.Has(tree.HasUnknown)
+		}
+		if given.Has(tree.HasUnknown) && !holdsUnknown(&seen) {
+			seen.Data, seen.Go, seen.MayReplace = tree.NewUnknown(), nil, r.holdsReplacing(p)
+		}
+	case takesAllOf(first(p), given):
+		seen = r.read(inputSource{given: s.given, sent: true, data: s.given, inCustom: true}, first(p))
+	default:
+		seen = r.read(inputSource{given: s.given, sent: true, data: s.given}, anyValuePlan())
+		if !t.decoded.IsValid() {
+			// Nothing says which parts are secret or need a replacement, so any may.
+			seen.AlwaysSecret, seen.MayReplace = p.read == shapeCustom && len(seen.Parts) > 0, r.holdsReplacing(p)
+			if given.Has(tree.HasUnknown) {
+				seen.Data = tree.NewUnknown()
+			}
+		}
+	}
+	in.Data, in.Parts, in.Struct, in.MayReplace, in.Fault = seen.Data, seen.Parts, seen.Struct, seen.MayReplace, seen.Fault
+	in.Secret, in.AlwaysSecret = in.Secret || seen.Secret, in.AlwaysSecret || seen.AlwaysSecret
+	if t.decoded.IsValid() && (given.Tag() <= tree.Map || given.Tag() == tree.Bytes) {
+		in.Go = comparablePointer(t.decoded, given)
+	}
+	in.Unset = !given.Has(tree.HasUnknown) && r.isZero(t, given, p, s.zeroIsWritten)
+	if r.refusesExtraKeys && (t.wrote || in.Struct != nil) {
+		budget := maxFaults
+		r.judgeStrays(in, Path{}, strayTest{withStandIns(given), p, t, &budget})
+	}
+}
+
+// isZero reports whether an input is the zero value of its type, or what that is written as.
+func (r *inputReader) isZero(t trip, given tree.Node, p *plan, zeroIsWritten bool) bool {
+	zero := reflect.New(p.typ)
+	if t.decoded.IsValid() && deep.Equal(as[any](t.decoded), zero.Interface()) {
+		return true
+	}
+	// A marshaler need not cope with a zero value that it would never get.
+	if !zeroIsWritten {
+		return false
+	}
+	written := Value(r.write(zero.Elem(), p)).Reveal()
+	return written.Equal(Value(withStandIns(given))) || t.wrote && written.Equal(Value(t.written).Reveal())
+}
+
+// takesAllOf reports whether the type has a place for each part of a list or map.
+func takesAllOf(p *plan, given tree.Node) bool {
+	switch {
+	case p == nil:
+		return false
+	case p.read == shapeStruct && given.Tag() == tree.Map:
+		return p.extra != nil || !slices.ContainsFunc(given.Entries(), func(e tree.Entry) bool { return !hasField(p.fields, e.Key()) })
+	case given.Tag() == tree.List:
+		return p.read == shapeSlice && p.elem.read != shapeAny && p.elem.read != shapeValue || p.read == shapeArray
+	}
+	return p.read == shapeMap && given.Tag() == tree.Map && p.elem.read != shapeAny && p.elem.read != shapeValue
+}
+
+func holdsUnknown(in *gotype.Input) bool {
+	for i := range in.Parts {
+		if holdsUnknown(&in.Parts[i]) {
+			return true
+		}
+	}
+	return in.Data.Tag() == tree.Unknown
+}
+
+// placeSecrets makes the whole of a marshaler's value secret if it has a secret that cannot be
+// found in the input, as when the marshaler renames keys or sorts items.
+func placeSecrets(whole *gotype.Input) {
+	var misplaced func(in *gotype.Input, inList bool) bool
+	misplaced = func(in *gotype.Input, inList bool) bool {
+		switch {
+		case in.Unset || in.Secret || in.Stray || isZeroLeaf(in.Data):
+			return false
+		case in.AlwaysSecret:
+			return !in.Sent || inList && len(in.Parts) == 0 && in.Data.Tag() != tree.Unknown && !Value(in.Data).Equal(Value(withStandIns(in.Given)))
+		}
+		for i := range in.Parts {
+			if misplaced(&in.Parts[i], inList || in.Data.Tag() == tree.List) {
+				return true
+			}
+		}
+		return false
+	}
+	whole.AlwaysSecret = whole.AlwaysSecret || misplaced(whole, false)
+}
+
+// adoptSecrets is for a struct that has a marshaler but is read by its own tags. It adds the
+// secrets that the marshaler wrote.
+func adoptSecrets(in *gotype.Input, written tree.Node) {
+	if !written.Has(tree.HasSecret) {
+		return
+	}
+	placed := !written.IsSecret() && written.Tag() == in.Data.Tag()
+	for i, child := range written.Children() {
+		at := i
+		if written.Tag() == tree.Map {
+			at = slices.IndexFunc(in.Parts, func(part gotype.Input) bool { return part.Key == written.KeyAt(i) })
+		}
+		if at >= 0 && at < len(in.Parts) {
+			adoptSecrets(&in.Parts[at], child)
+		} else if child.Has(tree.HasSecret) {
+			placed = false
+		}
+	}
+	in.AlwaysSecret = in.AlwaysSecret || !placed
+}
+
+// addStrays adds a part for each key of the given map that has none.
+func addStrays(in *gotype.Input) {
+	taken := map[string]bool{}
+	for _, part := range in.Parts {
+		taken[part.GivenKey] = true
+	}
+	for _, e := range in.Given.Data().Entries() {
+		if !taken[e.Key()] {
+			in.Parts = append(in.Parts, gotype.Input{Given: e.Value, Sent: true, Key: e.Key(), GivenKey: e.Key(), Unset: true, Stray: true})
+		}
+	}
+	sortedByKey(in.Parts)
+}
+
+// strayTest finds out whether an unmarshaler reads a key that its marshaler does not write, such
+// as an old name of a field.
+type strayTest struct {
+	whole   tree.Node
+	plan    *plan
+	outcome trip
+	// budget is how many keys may still be tried, since each takes a decoding of the whole.
+	budget *int
+}
+
+// judgeStrays finds fault with each stray key whose value makes no difference to the unmarshaler.
+func (r *inputReader) judgeStrays(in *gotype.Input, at Path, test strayTest) {
+	for i := range in.Parts {
+		part, path := &in.Parts[i], at.Key(in.Parts[i].GivenKey)
+		if in.Given.Data().Tag() == tree.List {
+			path = at.Index(i)
+		}
+		if !part.Stray {
+			r.judgeStrays(part, path, test)
+			continue
+		}
+		// A map may leave out entries for reasons of its own, unless it was read as a struct.
+		first := r.firstTarget(test.plan)
+		if in.Struct == nil && (at.Len() > 0 || first == nil || first.read != shapeStruct) || *test.budget == 0 {
+			continue
+		}
+		*test.budget--
+		changed, err := Value(test.whole).Set(path, Unknown())
+		if t := r.exactTrip(changed.node(), test.plan); err == nil && t.sameAs(test.outcome) {
+			part.Fault = noSuchPropertyAmong(in.Parts)
+		}
+	}
+}
+
+func (t trip) sameAs(other trip) bool {
+	return t.decoded.IsValid() == other.decoded.IsValid() && t.wrote == other.wrote && Value(t.written).Equal(Value(other.written))
+}
+
+func noSuchPropertyAmong(parts []gotype.Input) string {
+	var keys []string
+	for _, part := range parts {
+		if !part.Stray {
+			keys = append(keys, part.Key)
+		}
+	}
+	return noSuchProperty(keys)
+}

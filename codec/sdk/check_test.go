@@ -1,0 +1,103 @@
+package sdk_test
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/internal/test/inputtypes"
+	"github.com/pvwire/pvwire/secret"
+)
+
+type network struct {
+	MTU  int    `pulumi:"mtu,optional"`
+	Zone string `pulumi:"zone,optional"`
+	Name string `pulumi:"name"`
+}
+
+func TestDefaultsInventNothing(t *testing.T) {
+	type args struct {
+		Net   *network  `pulumi:"net"`
+		Other []network `pulumi:"other"`
+	}
+	assert.Empty(t, assertChecks(t, args{Net: &network{MTU: 1500, Name: "n"}}, ``, `"net":{"mtu":1500,"name":"n"}`))
+	assert.Equal(t, []sdk.Failure{{"net.name", "a value is required"}}, assertChecks(t, args{Net: &network{MTU: 1500}}, ``, `"net":{"mtu":1500}`))
+	assert.Empty(t, assertChecks(t, args{Other: []network{{Name: "n"}}}, ``, `"other":[{"name":"n"}]`))
+}
+
+func TestDefaultsByType(t *testing.T) {
+	type args struct {
+		Debug   bool               `pulumi:"debug"`
+		Retries int                `pulumi:"retries,omitzero"`
+		Names   []string           `pulumi:"names"`
+		PIN     secret.Value[int]  `pulumi:"pin"`
+		Nets    []network          `pulumi:"nets"`
+		Named   map[string]network `pulumi:"named"`
+		Main    *network           `pulumi:"main"`
+	}
+	const zeros = `"debug":false,"retries":0,"names":[],"pin":S(0)S`
+	top := sdk.Defaults(args{}, "debug", "retries", "names", "pin")
+	nets := sdk.Defaults(network{MTU: 1500, Name: "n"}, "zone")
+	assert.Empty(t, assertChecks(t, args{}, ``, zeros, top, nets))
+	assert.Empty(t, assertChecks(t, args{Main: &network{MTU: 1}},
+		`"nets":[{"mtu":9000},S({"name":null})S,@unknown],"named":{"a":{}}`,
+		zeros+`,"nets":[{"mtu":9000,"name":"m","zone":""},S({"mtu":1500,"name":"m","zone":""})S,@unknown],
+		"named":{"a":{"mtu":1500,"name":"m","zone":""}},"main":{"mtu":1,"name":"m","zone":""}`,
+		top, nets, sdk.Defaults(&network{Name: "m"})))
+
+	for _, bad := range []codec.Option{sdk.Defaults(args{}, "Debug"), sdk.Defaults([]network{})} {
+		_, _, err := sdk.Check(nil, args{}, bad)
+		require.Error(t, err)
+	}
+}
+
+type replicas int
+
+func (replicas) EnumValues() []replicas { return []replicas{1, 3, 5} }
+
+var _ sdk.Enum[replicas] = replicas(0)
+
+func TestEnums(t *testing.T) {
+	type args struct {
+		Tier     inputtypes.Tier         `pulumi:"tier,optional"`
+		Replicas []replicas              `pulumi:"replicas"`
+		Later    codec.Output[replicas]  `pulumi:"later"`
+		Quotas   map[inputtypes.Tier]int `pulumi:"quotas"`
+	}
+	for _, news := range []string{``, `"tier":""`, `"tier":S("paid")S,"replicas":[1,@unknown],"later":@unknown,"quotas":{"free":1}`} {
+		assert.Empty(t, assertChecks(t, args{}, news, ""))
+	}
+	const tiers, counts = `expected one of "free", "paid"`, "expected one of 1, 3, 5"
+	assert.Equal(t, []sdk.Failure{{"later", counts}, {"quotas.gold", "as a key, " + tiers}, {"replicas[1]", counts}, {"replicas[2]", counts}, {"tier", tiers}},
+		assertChecks(t, args{}, `"tier":S("CANARY")S,"replicas":[1,0,"3"],"later":2,"quotas":{"gold":1}`, ""))
+	assert.Equal(t, []sdk.Failure{{"replicas", counts}}, assertChecks(t, args{}, `"replicas":S([2,2])S`, ""))
+}
+
+func TestTheEnginesOwnSettingsAreNoExtraKeys(t *testing.T) {
+	const news = `"name":"n","version":"1.0.0","pluginDownloadURL":"u","__internal":{}`
+	assert.Empty(t, assertChecks(t, network{}, news, "", codec.RefuseExtraKeys(), codec.JSONStrings()))
+	assert.Len(t, assertChecks(t, network{}, news, "", codec.RefuseExtraKeys()), 2, "a resource has no such keys")
+	assert.Len(t, assertChecks(t, sourced[network]{}, `"source":{"name":"n","version":"1"}`, "", codec.RefuseExtraKeys(), codec.JSONStrings()), 1)
+}
+
+func TestANearMissOfATagIsAnError(t *testing.T) {
+	check := func(tag string) error {
+		typ := reflect.StructOf([]reflect.StructField{{Name: "F", Type: reflect.TypeFor[string](), Tag: reflect.StructTag(tag)}})
+		_, _, err := sdk.CheckAs(typ, nil, reflect.Zero(typ).Interface(), nil)
+		return err
+	}
+	for _, option := range []string{
+		"secrets", "secert", "secret=true", "replaceOnChange", "replace_on_changes", "ReplaceOnChanges", "secret, replaceOnChanges", "secret replaceOnChanges", "sets", "set",
+	} {
+		require.ErrorIs(t, check(`pulumi:"f" provider:"`+option+`"`), codec.ErrUnsupported, option)
+	}
+	require.ErrorContains(t, check(`pulumi:"f" providers:"secret"`), "did you mean provider?")
+	require.ErrorContains(t, check(`json:"f" pulmi:"f,secret"`), "did you mean pulumi?")
+	for _, tag := range []string{`provider:"output,type=aws@6.0.0:secretsmanager/secret:Secret"`, `provider:" Secret"`, `provide:"db"`} {
+		require.NoError(t, check(`pulumi:"f" `+tag), tag)
+	}
+}
