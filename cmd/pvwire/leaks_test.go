@@ -324,7 +324,9 @@ func TestSecretsFromAFileThatCannotBeUsedAreNoAllClear(t *testing.T) {
 	}
 	assert.Contains(t, run(nil, "redact", plain, "--secrets-from", absent).stderr, "warning: --secrets-from "+absent)
 	t.Setenv("PULUMI_CONFIG_PASSPHRASE", "wrong")
-	assert.Regexp(t, "warning: .*nested-secret-producer.json.*passphrase", run(nil, "redact", plain, "--secrets-from", settings).stderr)
+	got := run(nil, "redact", plain, "--secrets-from", settings)
+	assert.Equal(t, result{stderr: got.stderr, status: 2}, got)
+	assert.Contains(t, got.stderr, "nested-secret-producer.json: the passphrase is wrong")
 }
 
 func TestTheSecretsOfARedactedCopyAreNotCalledEqual(t *testing.T) {

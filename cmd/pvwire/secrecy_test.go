@@ -131,10 +131,7 @@ func TestNoCommandPrintsASecretThatItDecrypts(t *testing.T) {
 		assert.NotRegexp(t, knownSecret, got.stdout+got.stderr)
 		assert.Contains(t, got.stdout, "db://[secret]@h")
 	}
-	large := strings.Replace(export, "db://fake-hunter2@h", "fake-hunter2", 1) + strings.Repeat(" ", 4<<20)
-	got := run([]byte(large), "get", "-", "region")
-	assert.Equal(t, "\"[secret]\"\n", got.stdout)
-	assert.Contains(t, got.stderr, "masks only exact copies")
+	assert.Equal(t, "\"db://[secret]@h\"\n", run([]byte(export+strings.Repeat(" ", 4<<20)), "get", "-", "region").stdout)
 }
 
 func TestRedactedCopiesKeepTheirErrors(t *testing.T) {

@@ -147,10 +147,26 @@ func TestInvalidYAMLNamesItsCause(t *testing.T) {
 		"config: CANARY\x1b":                           ": a control character",
 		"config: CANARY\xff":                           ": text that is not UTF-8",
 		"config: \xe9CANARY":                           ": text that is not UTF-8",
-		"config: !!int CANARY":                         "",
+		"config: !!int CANARY":                         ": a value that does not fit its tag at line 1",
+		"config: &CANARY [*CANARY]":                    ": aliases that repeat too much at line 1",
+		"config:\n  [CANARY]: 1":                       ": a key that is a list or a map at line 2",
+		"config:\n  <<: CANARY":                        ": a << that merges something other than maps at line 2",
 	} {
 		_, err := config.Parse([]byte(text), "p")
 		require.ErrorIs(t, err, codec.ErrSyntax, text)
 		assert.EqualError(t, err, "invalid YAML"+want, text)
 	}
+}
+
+func TestAliasesAndMerges(t *testing.T) {
+	file, err := config.Parse([]byte("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nconfig:\n  p:m: {<<: [*a, *b], x: 3, 4: *a}"), "")
+	require.NoError(t, err)
+	wiretest.Encodes(t, `{"p:m":{"x":3,"y":1,"z":2,"4":{"x":1,"y":1}}}`, file.Config)
+
+	bomb := "a0: &a0 [x, x]\n"
+	for i := range 40 {
+		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+	}
+	_, err = config.Parse([]byte(bomb), "")
+	assert.ErrorContains(t, err, "aliases that repeat too much")
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/tree"
 )
@@ -32,9 +30,9 @@ type File struct {
 // Parse reads a Pulumi.<stack>.yaml. A key with no namespace belongs to the project, and
 // stays as it is if project is empty. The options are the limits. Errors quote no value.
 func Parse(text []byte, project string, opts ...codec.Option) (File, error) {
-	var document any
-	if err := yaml.Unmarshal(text, &document); err != nil {
-		return File{}, syntaxError(text, err)
+	document, err := decodeYAML(text)
+	if err != nil {
+		return File{}, err
 	}
 	top, isMap := asMap(document)
 	if !isMap {
@@ -50,7 +48,6 @@ func Parse(text []byte, project string, opts ...codec.Option) (File, error) {
 			return File{}, &codec.Error{Path: codec.Path{}.Key(field.key), Err: codec.ErrType, Detail: "it is not a string"}
 		}
 	}
-	var err error
 	if file.Config, err = readSettings(top["config"], project, opts); err != nil {
 		return File{}, err
 	}
@@ -122,19 +119,11 @@ func withSealedSecrets(x any) any {
 	return entries
 }
 
-// asMap returns a YAML map with its keys as text. Nothing at all counts as empty.
+// asMap takes nothing at all for an empty map.
 func asMap(x any) (map[string]any, bool) {
-	switch x := x.(type) {
-	case nil:
+	if x == nil {
 		return map[string]any{}, true
-	case map[string]any:
-		return x, true
-	case map[any]any:
-		entries := make(map[string]any, len(x))
-		for key, value := range x {
-			entries[fmt.Sprint(key)] = value
-		}
-		return entries, len(entries) == len(x)
 	}
-	return nil, false
+	entries, isMap := x.(map[string]any)
+	return entries, isMap
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // yamlError splits an error of the YAML library into its line, if it has one, and its complaint.
-var yamlError = regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)`)
+var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 
 // aboutCollection matches the complaints whose line is where the list or map around the
 // fault starts. The library counts those lines from 0.
@@ -20,7 +20,6 @@ const tabInIndentation = "a tab in the indentation"
 // causes gives our wording for each of the library's complaints, by how the complaint starts.
 // The library's own text is never passed on, because it may quote a secret from the file.
 var causes = []struct{ start, cause string }{
-	{`mapping key "`, "a key is repeated"},
 	{"found a tab character", tabInIndentation},
 	{"mapping values are not allowed", "wrong indentation, or a colon in text without quotes"},
 	{"block sequence entries are not allowed", "a list that does not start on a line of its own"},

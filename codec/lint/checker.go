@@ -26,6 +26,9 @@ func (c *checker) check(bag Bag) {
 	isReference := isReference(bag)
 	c.bag, c.shared = bag, isReference || bag.Role == StackOutputs
 	inspect.Reveal(bag.Value).Walk(bag.Path, c.part)
+	if c.copies != nil {
+		c.copies.note(bag)
+	}
 	if isReference {
 		c.emitAll(elidedSecrets(bag))
 	}
@@ -46,9 +49,6 @@ func (c *checker) part(n inspect.Node, path func() codec.Path) bool {
 	}
 	if n.HoldsOpenSecret() {
 		nestedSecret(c, n)
-	}
-	if c.copies != nil {
-		c.copies.note(n, data.Text())
 	}
 	for _, rule := range dataRules[data.Tag()] {
 		rule(c, data)

@@ -1,13 +1,12 @@
 package lint
 
 import (
-	"hash/maphash"
 	"iter"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
-	"github.com/pvwire/pvwire/secret"
-	"github.com/pvwire/pvwire/sig"
+	"github.com/pvwire/pvwire/internal/copies"
+	"github.com/pvwire/pvwire/internal/tree"
 )
 
 // MinCopyLength is the length in bytes from which a string is taken for a copy of a
@@ -16,90 +15,103 @@ const MinCopyLength = 8
 
 // IsCopyable reports whether a secret's text can be recognised where it stands
 // unmarked. It cannot if it is short, or is a mask or a sentinel.
-func IsCopyable(text string) bool {
-	return len(text) >= MinCopyLength && text != secret.Mask && !sig.IsUnknown(text)
-}
+func IsCopyable(text string) bool { return copies.IsCopyable(text) }
 
-// copyFinder finds secret strings that also stand unmarked. It keeps hashes, so
-// that a large file need not stay in memory.
+// copyFinder finds secrets that also stand unmarked. It keeps hashes of the secrets and a
+// bounded pool of the plain texts, so that a large file need not stay in memory.
 type copyFinder struct {
-	seed    maphash.Seed
-	secrets map[uint64]bool
-	// plain is in chunks, because growing one slice would double the peak.
-	plain [][]uint64
+	secrets copies.Set
+	plain   copies.Pool
+	// bagCount and secretCount number what has been noted, in the order of the bags.
+	bagCount, secretCount int
 }
 
-const (
-	plainChunk = 8 << 10
-	// mostCopies bounds the findings that wait until their originals are known.
-	mostCopies = 1 << 20
-)
+// mostCopies bounds the findings that wait until their originals are known.
+const mostCopies = 1 << 20
 
 func newCopyFinder() *copyFinder {
-	return &copyFinder{seed: maphash.MakeSeed(), secrets: map[uint64]bool{}, plain: [][]uint64{nil}}
+	return &copyFinder{plain: copies.Pool{Room: new(copies.MostPooled)}}
 }
 
-func (f *copyFinder) note(n inspect.Node, text string) {
-	switch {
-	case !IsCopyable(text):
-	case n.IsSecret():
-		f.secrets[maphash.String(f.seed, text)] = true
-	case !n.InSecret():
-		if len(f.plain[len(f.plain)-1]) == plainChunk {
-			f.plain = append(f.plain, make([]uint64, 0, plainChunk))
+func (f *copyFinder) note(bag Bag) {
+	f.plain.AddAll(f.bagCount, tree.Node(bag.Value))
+	f.bagCount++
+	eachSecret(bag, func(secret inspect.Node, _ func() codec.Path) {
+		f.secrets.Learner(0, f.secretCount).Value(tree.Node(secret.Value()))
+		f.secretCount++
+	})
+}
+
+func eachSecret(bag Bag, f func(secret inspect.Node, path func() codec.Path)) {
+	inspect.Reveal(bag.Value).Walk(bag.Path, func(n inspect.Node, path func() codec.Path) bool {
+		if n.IsSecret() {
+			f(n, path)
 		}
-		last := &f.plain[len(f.plain)-1]
-		*last = append(*last, maphash.String(f.seed, text))
-	}
+		return !n.IsSecret() && n.HoldsOpenSecret()
+	})
 }
 
-func (f *copyFinder) suspects() map[uint64]bool {
-	suspects := map[uint64]bool{}
-	for _, chunk := range f.plain {
-		for _, hash := range chunk {
-			if f.secrets[hash] {
-				suspects[hash] = true
-			}
-		}
-	}
-	return suspects
+// plainCopy is a finding that still lacks the place of its original.
+type plainCopy struct {
+	Finding
+	leak copies.Leak
 }
 
-// report reads the bags again, to find the places of the strings whose hashes matched.
+// report reads the bags again if some text leaks: once for the copies, and once for their originals.
 func (f *copyFinder) report(bags iter.Seq[Bag], emit func(Finding) bool) {
-	suspects := f.suspects()
-	if len(suspects) == 0 {
+	if f.secrets.Size() == 0 {
 		return
 	}
-	type plainCopy struct {
-		hash    uint64
-		finding Finding
+	mayLeak := f.plain.RecordsWith(func(text string) bool { return f.secrets.LeakIn(text, 0).Secret != 0 })
+	if mayLeak == nil {
+		return
 	}
-	var copies []plainCopy
-	originals := map[uint64]Finding{}
+	var found []plainCopy
+	number := 0
 	for bag := range bags {
-		inspect.Reveal(bag.Value).Walk(bag.Path, func(n inspect.Node, path func() codec.Path) bool {
-			hash := maphash.String(f.seed, n.Data().Text())
-			if !suspects[hash] {
-				return true
-			}
-			if _, seen := originals[hash]; n.IsSecret() && !seen {
-				originals[hash] = bag.finding("", "", path(), "", "")
-			} else if !n.IsSecret() && !n.InSecret() && len(copies) < mostCopies {
-				copies = append(copies, plainCopy{hash, bag.finding(SecretCopy, Warning, path(), "",
-					"mark this copy secret too (for an output, with additionalSecretOutputs), and change the secret: it was stored in the clear")})
-			}
-			return true
-		})
-	}
-	for _, c := range copies {
-		original := originals[c.hash]
-		c.finding.Message = "this plain string repeats the secret at " + original.Path.String()
-		if original.Resource != c.finding.Resource && original.Resource != "" {
-			c.finding.Message += " of " + string(original.Resource)
+		if mayLeak(number) {
+			found = f.appendCopies(found, bag)
 		}
-		if !emit(c.finding) {
+		number++
+	}
+	originals := f.originalsOf(found, bags)
+	for _, c := range found {
+		_, secretNumber := f.secrets.Origin(c.leak.Secret)
+		original := originals[secretNumber]
+		if c.Message = c.leak.Cause(original.Path.String()); original.Resource != c.Resource && original.Resource != "" {
+			c.Message += " of " + string(original.Resource)
+		}
+		if !emit(c.Finding) {
 			return
 		}
 	}
+}
+
+func (f *copyFinder) appendCopies(found []plainCopy, bag Bag) []plainCopy {
+	inspect.Of(bag.Value).Walk(bag.Path, func(n inspect.Node, path func() codec.Path) bool {
+		if leak := f.secrets.LeakAt(tree.Node(n.Value()), 0); leak.Secret != 0 && len(found) < mostCopies {
+			found = append(found, plainCopy{bag.finding(SecretCopy, Warning, path(), "", copies.MarkIt), leak})
+		}
+		return !n.IsSecret()
+	})
+	return found
+}
+
+// originalsOf returns the places of the secrets that were copied, by their numbers.
+func (f *copyFinder) originalsOf(found []plainCopy, bags iter.Seq[Bag]) map[int]Finding {
+	originals := map[int]Finding{}
+	for _, c := range found {
+		_, number := f.secrets.Origin(c.leak.Secret)
+		originals[number] = Finding{}
+	}
+	number := 0
+	for bag := range bags {
+		eachSecret(bag, func(_ inspect.Node, path func() codec.Path) {
+			if _, isWanted := originals[number]; isWanted {
+				originals[number] = bag.finding("", "", path(), "", "")
+			}
+			number++
+		})
+	}
+	return originals
 }

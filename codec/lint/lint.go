@@ -26,7 +26,8 @@ const (
 	ElidedSecret Rule = "elided-secret"
 	// NullSecrets: every secret of several is null, as after an export with a wrong passphrase.
 	NullSecrets Rule = "null-secrets"
-	// SecretCopy: a secret string of 8 bytes or more also stands unmarked.
+	// SecretCopy: a secret of 8 bytes or more also stands unmarked, by itself or in a longer
+	// text, as it is or encoded.
 	SecretCopy Rule = "secret-copy"
 	// EmbeddedEnvelope: an envelope sits inside a JSON string.
 	EmbeddedEnvelope Rule = "embedded-envelope"
@@ -50,7 +51,7 @@ const (
 	// Malformed: an envelope is broken or unfamiliar.
 	Malformed Rule = "malformed"
 	// NoSecretsProvider: a state file has ciphertext, but does not say how it was
-	// encrypted. Only the command reports it, because it takes the whole file to tell.
+	// encrypted. Only package check reports it, because it takes the whole file to tell.
 	NoSecretsProvider Rule = "no-secrets-provider"
 	// Sealed: secrets could not be looked into.
 	Sealed Rule = "sealed"
@@ -111,10 +112,10 @@ func Check(v codec.Value) []Finding { return CheckAll(slices.Values([]Bag{{Value
 func CheckAll(bags iter.Seq[Bag]) []Finding { return slices.Collect(Findings(bags)) }
 
 // Findings yields the findings for all the bags of one file: those of each bag before
-// the next bag is read, and last those that concern the file as a whole. It keeps only
-// a hash of each string, and ranges over bags a second time if a secret seems to have
-// a plain copy. It leaves out the rules in except, and without [SecretCopy] it keeps no
-// hashes and ranges over bags once.
+// the next bag is read, and last those that concern the file as a whole. It keeps hashes
+// of the secrets and up to 16 MiB of plain text. It ranges over bags again if a secret has a
+// plain copy, or if there was more text than that. It leaves out the rules in except, and
+// without [SecretCopy] it keeps nothing and ranges over bags once.
 func Findings(bags iter.Seq[Bag], except ...Rule) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		c := checker{yield: func(f Finding) bool { return slices.Contains(except, f.Rule) || yield(f) }}

@@ -48,7 +48,7 @@ func TestUnsafeIsInOneFile(t *testing.T) {
 
 // What these need from a Value, anyone can have.
 func TestTheCommandAndTheRulesUseOnlyThePublicAPI(t *testing.T) {
-	allowed := regexp.MustCompile(`^` + module + `/(cmd/pvwire/internal/|internal/settings$)`)
+	allowed := regexp.MustCompile(`^` + module + `/(cmd/pvwire/internal/|internal/(settings|copies|tree)$)`)
 	imports := list(t, "-f", `{{join .Imports "\n"}}`, "./cmd/...", "./codec/lint", "./codec/stackref")
 	require.Contains(t, imports, module+"/codec/inspect")
 	for _, path := range imports {
@@ -56,7 +56,20 @@ func TestTheCommandAndTheRulesUseOnlyThePublicAPI(t *testing.T) {
 			assert.Regexp(t, allowed, path)
 		}
 	}
-	assert.NotContains(t, list(t, "-f", `{{join .Imports "\n"}}`, "./cmd/..."), module+"/internal/settings")
+	for _, path := range list(t, "-f", `{{join .Imports "\n"}}`, "./cmd/...", "./examples/...") {
+		assert.NotRegexp(t, `^`+module+`/(tool/|codec/)?internal/`, path)
+	}
+}
+
+func TestTheToolPackagesKnowNothingOfTheCommand(t *testing.T) {
+	for _, path := range list(t, "-deps", "./tool/...") {
+		assert.NotRegexp(t, `/cmd/|cobra|pflag|x/term$|^flag$`, path)
+	}
+	// Pulumi's own flags may be named in advice.
+	ownFlag := regexp.MustCompile(`--(secrets-from|key-command|resource|all|full|ignore|fail-on|schema|baseline)\b`)
+	for _, file := range list(t, "-f", `{{range .GoFiles}}{{$.Dir}}/{{println .}}{{end}}`, "./tool/...") {
+		assert.Empty(t, ownFlag.FindString(read(t, file)), file)
+	}
 }
 
 func TestTheTopInternalFolderLiesBelowCodec(t *testing.T) {

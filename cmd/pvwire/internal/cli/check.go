@@ -3,28 +3,25 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/check"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/view"
+	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/lint"
-	"github.com/pvwire/pvwire/secret/passphrase"
+	"github.com/pvwire/pvwire/tool/check"
 )
 
 const sarifFormat = "sarif"
 
 var failOnWords = []string{string(lint.Error), string(lint.Warning), string(lint.Info)}
 
-// checkRun is one run of check: its flags, and what it has found.
+// checkRun is one run of check, with its flags.
 type checkRun struct {
 	*session
 	failOn string
 	ignore []string
-	report check.Report
 }
 
 func checkCommand(s *session) *cobra.Command {
@@ -53,95 +50,47 @@ PULUMI_CONFIG_PASSPHRASE and PULUMI_CONFIG_PASSPHRASE_FILE are both tried.
 	return c
 }
 
-// run goes on past a file that cannot be read.
 func (c *checkRun) run(names []string) error {
-	if err := oneOf("--fail-on", c.failOn, failOnWords...); err != nil {
+	opts, err := c.options()
+	if err != nil {
 		return err
 	}
-	exceptions := make([]check.Exception, len(c.ignore))
-	for i, text := range c.ignore {
-		var err error
-		if exceptions[i], err = check.ParseException(text); err != nil {
-			return fmt.Errorf("--ignore %s: %w", text, err)
-		}
+	report, err := check.Paths(c.group, names, opts...)
+	if err != nil {
+		return err
 	}
-	c.finder.Keys.BothPassphrases = true
-	c.report.Missed = c.finder.LearnBorrowed()
-	c.report.Results = check.Examine(c.open(names), c.unread)
-	for _, result := range c.report.Results {
-		if result.File.Form.Is(form.Guessed) {
-			c.Note(result.File.Name + " is no state, plan, preview, log or config, so it was read as one pasted bag of values")
-		}
+	c.warnOf(report.Gaps)
+	c.fail(report.Unread...)
+	for _, note := range report.Notes {
+		c.Note(note)
 	}
-	for i, exception := range exceptions {
-		if !c.report.Ignore(exception) {
-			c.Note("--ignore " + c.ignore[i] + " matched no finding")
-		}
-	}
-	c.foundIf(c.report.Fails(lint.Severity(c.failOn)))
-	return c.print()
-}
-
-func (c *checkRun) print() error {
-	if len(c.report.Results) == 0 && c.options.Format != sarifFormat {
-		return nil
-	}
-	switch p := c.finder.PrinterDespiteFaults(); {
+	c.foundIf(report.Fails(lint.Severity(c.failOn)))
+	switch p := c.printer(); {
 	case p.Format == sarifFormat:
-		return c.report.PrintSARIF(p, version())
-	case p.WantsJSON():
-		return c.report.PrintJSON(p)
-	default:
-		c.report.PrintText(p)
-		return nil
+		return view.SARIF(p, report, version())
+	case report.Files > 0:
+		return view.Check(p, report)
 	}
+	return nil
 }
 
-func (c *checkRun) unread(err error) {
-	c.fail(err)
-	c.report.Unread = append(c.report.Unread, err)
-}
-
-// open opens the files that are named, and those in the folders that are.
-func (c *checkRun) open(names []string) (files []*secrets.File) {
-	inFolder := map[*secrets.File]bool{}
-	for _, name := range names {
-		isFolder := source.IsFolder(name)
-		for _, found := range c.expand(name, isFolder) {
-			if file, err := c.finder.Open(found); err != nil {
-				c.unread(err)
-			} else {
-				files, inFolder[file] = append(files, file), isFolder
-			}
+func (c *checkRun) options() (opts []check.Option, err error) {
+	if err := oneOf("--fail-on", c.failOn, failOnWords...); err != nil {
+		return nil, err
+	}
+	for _, text := range c.ignore {
+		rule, pattern, _ := strings.Cut(text, ":")
+		path, err := codec.ParsePath(pattern)
+		if err == nil && rule == "" {
+			err = errors.New("it takes RULE or RULE:PATH")
 		}
-	}
-	if len(files) < 2 && !slices.ContainsFunc(names, source.IsFolder) {
-		return files
-	}
-	for i, isEncrypted := range c.finder.Unlock(files) {
-		// A folder often has stacks of other people, which stay sealed and are reported as such.
-		if file := files[i]; isEncrypted && inFolder[file] {
-			if _, err := file.Key(); errors.Is(err, passphrase.ErrWrongPassphrase) {
-				file.KeepSealed()
-			}
-		}
-	}
-	return files
-}
-
-func (c *checkRun) expand(name string, isFolder bool) (names []string) {
-	if !isFolder {
-		return []string{name}
-	}
-	for found, err := range c.report.FilesIn(name) {
 		if err != nil {
-			c.unread(err)
-		} else {
-			names = append(names, found)
+			return nil, fmt.Errorf("--ignore %s: %w", text, err)
 		}
+		opts = append(opts, check.Ignore(lint.Rule(rule), path))
 	}
-	if names == nil {
-		c.unread(source.Named(name, errors.New("this folder has no state, plan, preview, log or stack config")))
+	if c.output.Format == sarifFormat {
+		opts = append(opts, check.WithLines())
 	}
-	return names
+	return opts, nil
 }

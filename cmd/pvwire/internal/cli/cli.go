@@ -1,4 +1,4 @@
-// Package cli parses the command line, and joins the other packages into commands. Each
+// Package cli parses the command line, and joins the tool packages to their views. Each
 // command is one file, and one entry in commands.
 package cli
 
@@ -11,8 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
+	"github.com/pvwire/pvwire/tool/pvfile"
 )
 
 type newCommand func(*session) *cobra.Command
@@ -32,36 +31,10 @@ const (
 	exitFailed
 )
 
-// session is what the commands of one run share. It has no standard output: a command opens
-// its files through the finder, and then asks that for a printer.
-type session struct {
-	*render.Diagnostics
-	finder  *secrets.Finder
-	options *render.Options
-	stdin   io.Reader
-	status  int
-	// completing says that a shell is asking how to complete a command line.
-	completing bool
-}
-
-// fail reports an error, and lets the command go on. One that ends the command is returned.
-func (s *session) fail(err error) {
-	s.status = exitFailed
-	s.Error(err)
-}
-
-// foundIf sets the status for an error in a file, or for a difference.
-func (s *session) foundIf(found bool) {
-	if found {
-		s.status = max(s.status, exitFound)
-	}
-}
-
 // Run runs one command line, and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	output, diagnostics := render.NewOutput(stdout), render.NewDiagnostics(stderr)
-	sources := &source.Opener{Stdin: stdin, Progress: diagnostics.Progress}
-	s := &session{Diagnostics: diagnostics, finder: secrets.NewFinder(sources, output, diagnostics), options: &output.Options, stdin: stdin}
+	output := render.NewOutput(stdout)
+	s := &session{Diagnostics: render.NewDiagnostics(stderr), output: output, stdin: stdin, group: pvfile.NewGroup()}
 	s.completing = asksForCompletions(args)
 
 	root := rootCommand(s)
@@ -79,7 +52,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if writeErr := output.Flush(); writeErr != nil && !errors.Is(err, writeErr) {
 		s.fail(writeErr)
 	}
-	s.finder.Finish()
+	s.finish()
 	return s.status
 }
 
@@ -104,21 +77,22 @@ and 2 if the job could not be done.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			s.start()
 			formats := []string{"text", "json"}
 			if extra, has := cmd.Annotations[extraFormat]; has {
 				formats = append(formats, extra)
 			}
-			return oneOf("--output", s.options.Format, formats...)
+			return oneOf("--output", s.output.Format, formats...)
 		},
 	}
 	flags := root.PersistentFlags()
-	flags.BoolVar(&s.options.ShowSecrets, "show-secrets", false, "print secrets in the clear")
-	flags.StringVarP(&s.options.Format, "output", "o", "text", "text, or json for scripts")
-	flags.StringArrayVar(&s.finder.SecretsFrom, "secrets-from", nil,
+	flags.BoolVar(&s.output.ShowSecrets, "show-secrets", false, "print secrets in the clear")
+	flags.StringVarP(&s.output.Format, "output", "o", "text", "text, or json for scripts")
+	flags.StringArrayVar(&s.secretsFrom, "secrets-from", nil,
 		"know the secrets in this `file` too, an export or Pulumi.<stack>.yaml; the last one gives a plan its salt")
-	flags.StringVar(&s.finder.Keys.KeyCommand, "key-command", "",
+	flags.StringVar(&s.keyCommand, "key-command", "",
 		"a shell command that reads a KMS's wrapped data key, and prints the key in base64 (or set PVWIRE_KEY_COMMAND)")
-	flags.BoolVar(&s.options.Full, "full", false, "do not cut long text")
+	flags.BoolVar(&s.output.Full, "full", false, "do not cut long text")
 	s.completeWith(root, "output", "text", "json")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())

@@ -6,12 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/locate"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/pvjson"
+	"github.com/pvwire/pvwire/tool/pvfile"
 )
 
 func convertCommand(s *session) *cobra.Command {
@@ -42,22 +41,19 @@ func runConvert(s *session, args []string, resource, to string) error {
 	if err != nil {
 		return err
 	}
-	if kind := q.file.Form; q.isWhole() && kind.Is(form.HasResources) {
-		return q.file.Explain(fmt.Errorf("this is %s, with many property bags; name one with PATH or --resource", kind.Name))
+	if q.isWhole() && q.info.HasResources {
+		return fmt.Errorf("%s: this is %s, with many property bags; name one with PATH or --resource", q.info.Name, q.info.Form)
 	}
 	t, err := q.find()
 	if err != nil {
 		return err
 	}
-	p, err := s.finder.Printer()
-	if err != nil {
-		return err
-	}
+	p := s.valuePrinter()
 	v, err := convertible(p, t, to == "state")
 	if err != nil {
 		return err
 	}
-	if t.File.Form.HoldsMasks(v) {
+	if t.HoldsPrintedMasks() {
 		s.Warn(`the text "[secret]" is written as it is; if this is the output of pulumi stack output, the secrets are not in it`)
 	}
 	if to == "proto" {
@@ -65,7 +61,7 @@ func runConvert(s *session, args []string, resource, to string) error {
 	}
 	spelling := map[string]pvjson.Form{"rpc": pvjson.RPC, "state": pvjson.State}[to]
 	text, err := pvjson.Encode(v, spelling, codec.RevealSecrets(), pvjson.OnLoss(func(loss *codec.Error) {
-		s.Warn(form.At(t.Path, loss).Error())
+		s.Warn(t.Explain(loss).Error())
 	}))
 	if err != nil {
 		return t.Explain(err)
@@ -73,7 +69,7 @@ func runConvert(s *session, args []string, resource, to string) error {
 	return p.JSONText(text)
 }
 
-func printStruct(p *render.Printer, t locate.Target, v codec.Value) error {
+func printStruct(p *render.Printer, t pvfile.Part, v codec.Value) error {
 	if inspect.Of(v).Tag() != inspect.Map {
 		return t.Explain(errors.New("a protobuf Struct must be a plain map, and this is not one"))
 	}
@@ -81,30 +77,34 @@ func printStruct(p *render.Printer, t locate.Target, v codec.Value) error {
 	if err != nil {
 		return t.Explain(err)
 	}
-	return p.Binary(wire)
+	if err := p.CheckBinary(); err != nil {
+		return err
+	}
+	_, err = p.Write(wire)
+	return err
 }
 
 // convertible returns the value to write, if that shows no secret unasked.
-func convertible(p *render.Printer, t locate.Target, keepsSealed bool) (codec.Value, error) {
-	if err := t.Part.Err(); err != nil {
-		return t.Part, t.Explain(err)
+func convertible(p *render.Printer, t pvfile.Part, keepsSealed bool) (codec.Value, error) {
+	if err := t.Value.Err(); err != nil {
+		return t.Value, t.Explain(err)
 	}
 	if p.ShowSecrets {
-		return t.Reveal()
+		return t.Unseal()
 	}
 	const cure = "; add --show-secrets if that is what you want"
-	n := inspect.Of(t.Part)
+	n := inspect.Of(t.Value)
 	if n.HoldsOpenSecret() || n.HoldsSealed() && !keepsSealed {
 		// A secret in an envelope's extra field has no path.
 		var first codec.Path
-		_, marks := t.Part.RevealMarks()
+		_, marks := t.Value.RevealMarks()
 		for first = range marks.SecretPaths() {
 			break
 		}
-		return t.Part, t.Explain(form.At(first, errors.New("this secret would be written in the clear"+cure)))
+		return t.Value, t.Explain(&codec.Error{Path: first, Err: codec.ErrSecret, Detail: "this secret would be written in the clear" + cure})
 	}
-	if !inspect.Of(p.Value(t.Part)).Same(n) {
-		return t.Part, t.File.Explain(errors.New("plain text repeats a secret or holds an envelope, and would be written in the clear" + cure))
+	if t.Masked {
+		return t.Value, t.Explain(errors.New("plain text repeats a secret or holds an envelope, and would be written in the clear" + cure))
 	}
-	return t.Part, nil
+	return t.Value, nil
 }

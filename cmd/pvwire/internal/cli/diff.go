@@ -3,7 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/compare"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/view"
+	"github.com/pvwire/pvwire/tool/compare"
 )
 
 func diffCommand(s *session) *cobra.Command {
@@ -26,23 +27,25 @@ Secrets are compared by their contents where there is a key. Otherwise they are
 		Example: `  pvwire diff before.json after.json
   pvwire diff dev.json prod.json --resource db
   pulumi stack output --json | pvwire diff export.json -`,
-	}, 2, 2, func(args []string) error { return runDiff(s, args[0], args[1], resource) }))
+	}, 2, 2, func(args []string) error { return runDiff(s, args, resource) }))
 }
 
-func runDiff(s *session, before, after, resource string) error {
-	files, err := s.finder.OpenPair(before, after)
+func runDiff(s *session, names []string, resource string) error {
+	files, err := s.openAll(names)
 	if err != nil {
 		return err
 	}
-	comparison, err := compare.Read(files[0], files[1], resource)
+	opts := []compare.Option{compare.Resource(resource)}
+	if s.output.Format == "json" {
+		opts = append(opts, compare.Literal())
+	}
+	comparison, err := compare.Files(files[0], files[1], opts...)
 	if err != nil {
 		return err
 	}
-	p, err := s.finder.Printer()
-	if err != nil {
-		return err
-	}
-	differ, err := comparison.Print(p)
-	s.foundIf(differ)
+	summary, err := view.Diff(s.printer(), comparison)
+	// With no change, no value was printed.
+	s.printsValues = !s.output.ShowSecrets && summary.Differences+summary.Incomparable > 0
+	s.foundIf(summary.Differences > 0)
 	return err
 }

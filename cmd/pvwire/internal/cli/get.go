@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/locate"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/secret"
+	"github.com/pvwire/pvwire/tool/pvfile"
 )
 
 func getCommand(s *session) *cobra.Command {
@@ -43,27 +44,22 @@ func runGet(s *session, args []string, resource string, raw bool) error {
 		return err
 	}
 	var rest []codec.Step
-	q.path, rest = locate.SplitPattern(pattern)
+	q.path, rest = splitPattern(pattern)
 	if q.isWholeList() {
-		p, err := q.finder.Printer()
-		if err != nil {
-			return err
-		}
+		_, entries := q.file.Entries()
 		// The log's own entries take the first wildcard, and are read one at a time.
-		return getMatches(q, p, q.eachItem, rest[min(len(rest), 1):], raw)
+		return getMatches(q, s.valuePrinter(), entries, rest[min(len(rest), 1):], raw)
 	}
 	t, err := q.find()
 	if err != nil {
 		return err
 	}
-	p, err := t.File.PrinterFor(t.Part, t.Whole)
-	if err != nil {
-		return err
-	}
+	p := s.printer()
+	s.printsValues = !p.ShowSecrets && !t.Value.IsSecret()
 	if rest != nil {
-		return getMatches(q, p, func(f func(locate.Target) error) error { return f(t) }, rest, raw)
+		return getMatches(q, p, func(yield func(pvfile.Part, error) bool) { yield(t, nil) }, rest, raw)
 	}
-	v, err := plainValue(q, p, t)
+	v, err := plainValue(q, t)
 	switch {
 	case err != nil:
 		return err
@@ -73,31 +69,33 @@ func runGet(s *session, args []string, resource string, raw bool) error {
 	return p.JSON(v)
 }
 
-// getMatches prints all that the steps lead to in each target.
-func getMatches(q *query, p *render.Printer, each func(func(locate.Target) error) error, steps []codec.Step, raw bool) error {
-	matcher := locate.Matcher{Found: func(v codec.Value) error { return printRaw(p, v) }}
+// getMatches prints all that the steps lead to in each part.
+func getMatches(q *query, p *render.Printer, parts iter.Seq2[pvfile.Part, error], steps []codec.Step, raw bool) error {
+	m := matcher{found: func(v codec.Value) error { return printRaw(p, v) }}
 	end := p.Err
 	if !raw {
 		list := p.JSONList("")
-		end, matcher.Found = list.End, func(v codec.Value) error {
+		end, m.found = list.End, func(v codec.Value) error {
 			if !list.Add(v) {
 				return list.End()
 			}
 			return nil
 		}
 	}
-	err := each(func(t locate.Target) error {
-		v, err := plainValue(q, p, t)
+	for t, err := range parts {
+		var v codec.Value
+		if err == nil {
+			v, err = plainValue(q, t)
+		}
+		if err == nil {
+			err = m.match(v, steps)
+		}
 		if err != nil {
 			return err
 		}
-		return matcher.Match(v, steps)
-	})
-	switch {
-	case err != nil:
-		return err
-	case matcher.FoundNothing():
-		return q.file.Explain(errors.New("nothing matches the path"))
+	}
+	if m.foundNothing() {
+		return errors.New(q.info.Name + ": nothing matches the path")
 	}
 	return end()
 }
@@ -118,17 +116,17 @@ func printRaw(p *render.Printer, v codec.Value) error {
 	return cmp.Or(err, p.Err())
 }
 
-// plainValue returns a target as get prints it: masked, or with its secrets revealed.
-func plainValue(q *query, p *render.Printer, t locate.Target) (codec.Value, error) {
-	if !p.ShowSecrets {
-		return q.mask(p, t.Part), nil
+// plainValue returns a part as get prints it: masked, or with its secrets revealed.
+func plainValue(q *query, t pvfile.Part) (codec.Value, error) {
+	if q.noteMasks(t); !q.output.ShowSecrets {
+		return t.Value, nil
 	}
-	v, err := t.Reveal()
+	v, err := t.Unseal()
 	if err == nil {
 		err = t.Explain(v.Err())
 	}
-	if err == nil && t.File.Form.HoldsMasks(v) {
-		q.Warn(t.File.Name + ` has only the text "[secret]" where Pulumi masked a secret; an export has the secret itself`)
+	if err == nil && t.HoldsPrintedMasks() {
+		q.Warn(q.info.Name + ` has only the text "[secret]" where Pulumi masked a secret; an export has the secret itself`)
 	}
 	return v.Reveal(), err
 }

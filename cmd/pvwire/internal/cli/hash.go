@@ -30,10 +30,7 @@ func runHash(s *session, path string, archive bool) error {
 	if err != nil {
 		return err
 	}
-	p, err := s.finder.Printer()
-	if err != nil {
-		return err
-	}
+	p := s.printer()
 	if p.WantsJSON() {
 		return p.JSON(map[string]string{"hash": hash})
 	}

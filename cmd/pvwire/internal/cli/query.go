@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/locate"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
+	"errors"
+
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/tool/pvfile"
 )
 
 const pathHelp = `PATH is a property path, such as db.users[0]["a.b"]. In a state file it starts at
@@ -17,7 +15,8 @@ outputs.arn.`
 // query is the arguments FILE [PATH] and --resource, which several commands take.
 type query struct {
 	*session
-	file     *secrets.File
+	file     *pvfile.File
+	info     pvfile.Info
 	resource string
 	path     codec.Path
 }
@@ -25,48 +24,38 @@ type query struct {
 func openQuery(s *session, args []string, resource string) (q *query, err error) {
 	q = &query{session: s, resource: resource}
 	if len(args) > 1 {
-		if q.path, err = locate.ParsePath(args[1]); err != nil {
+		if q.path, err = codec.ParsePath(args[1]); err != nil {
 			return nil, err
 		}
+		if _, rest := splitPattern(q.path); rest != nil {
+			return nil, errors.New(`PATH names one value, so it cannot have a wildcard, except in get and trace; the key * is written ["*"]`)
+		}
 	}
-	q.file, err = s.finder.Open(args[0])
-	return q, err
+	if q.file, err = s.group.Open(args[0]); err != nil {
+		return nil, err
+	}
+	q.info = q.file.Info()
+	return q, nil
 }
 
 // isWhole reports whether the query asks for all of the file.
 func (q *query) isWhole() bool {
-	return q.path.Len() == 0 && q.resource == "" && !q.file.Form.Is(form.StartsAtOutputs)
+	return q.path.Len() == 0 && q.resource == "" && !q.info.IsState
 }
 
-// isWholeList reports whether it asks for all of a log, which is read with eachItem.
-func (q *query) isWholeList() bool { return q.isWhole() && q.file.IsList }
+// isWholeList reports whether it asks for all of a log, which is read one entry at a time.
+func (q *query) isWholeList() bool { return q.isWhole() && q.info.IsList }
 
-func (q *query) find() (locate.Target, error) {
-	t, err := locate.Find(q.file, q.resource, q.path)
-	if t.Completed {
+func (q *query) find() (pvfile.Part, error) {
+	t, err := q.file.Get(q.resource, q.path)
+	if t.Path.Len() > q.path.Len() {
 		q.Note("this is " + t.Path.String())
 	}
 	return t, err
 }
 
-// eachItem calls f on each record of the file, until it returns an error.
-func (q *query) eachItem(f func(locate.Target) error) error {
-	for r, err := range q.file.Records(nil) {
-		if err == nil {
-			err = f(locate.Target{File: q.file, Whole: r.Value, Part: r.Value, Path: r.Path})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// mask is the printer's Value, with a note if that hid anything.
-func (q *query) mask(p *render.Printer, v codec.Value) codec.Value {
-	masked := p.Value(v)
-	if !inspect.Of(masked).Same(inspect.Of(v)) {
+func (q *query) noteMasks(t pvfile.Part) {
+	if t.Masked {
 		q.Note("plain text that repeats a secret, or holds an envelope, was masked")
 	}
-	return masked
 }

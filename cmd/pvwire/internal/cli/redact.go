@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/redact"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
+	"github.com/pvwire/pvwire/tool/leak"
 )
 
 func redactCommand(s *session) *cobra.Command {
@@ -34,14 +33,28 @@ stand-in. Keys outside secrets, types and URNs stay.`,
 }
 
 func runRedact(s *session, name string, all bool) error {
-	if s.options.ShowSecrets {
+	if s.output.ShowSecrets {
 		return errors.New("redact does not take --show-secrets")
 	}
-	file, err := s.finder.Open(name)
+	file, err := s.group.Open(name)
 	if err != nil {
 		return err
 	}
-	report, err := redact.File(s.finder, file, all)
+	p := s.printer()
+	if file.Info().IsBinary {
+		if err := p.CheckBinary(); err != nil {
+			return err
+		}
+	}
+	known, err := leak.Learn(file)
+	if err != nil {
+		return err
+	}
+	var opts []leak.Option
+	if all {
+		opts = append(opts, leak.Everything())
+	}
+	report, err := known.Redact(p, file, opts...)
 	if err != nil {
 		return err
 	}
@@ -51,32 +64,26 @@ func runRedact(s *session, name string, all bool) error {
 		s.Note("stand-ins replace " + render.Count(report.StandIns, "different value") +
 			"; keys outside secrets, types, URNs and resource names stay, so read those before you share the copy")
 	case report.Secrets == 0:
-		s.Warn(file.Name + " has no value that is marked secret, so any secret in it is still there, as after pulumi stack output --show-secrets; --all keeps no values")
+		s.Warn(file.Info().Name + " has no value that is marked secret, so any secret in it is still there, as after pulumi stack output --show-secrets; --all keeps no values")
 	default:
 		s.Note("it cannot know a secret that nothing marks, or a copy that is under 8 bytes or was altered; read the copy before you share it, or use --all")
 	}
-	for _, read := range s.finder.Files() {
-		if unopened := read.Unopened(); unopened.Count > 0 && all {
-			s.Warn(unopened.About(read, "may remain in keys and names, and whose shape is lost"))
-		} else if unopened.Count > 0 {
-			s.Warn(unopened.About(read, "may remain, and whose shape is lost"))
-		}
-	}
+	s.warnOf(report.Gaps)
 	s.Note("the copy is for reading: it cannot be imported or replayed in place of the original")
 	return nil
 }
 
-func removed(report redact.Report) string {
+func removed(report leak.Report) string {
 	parts := []string{render.Count(report.Secrets, "secret")}
 	for _, kind := range []struct {
 		count       int
 		noun, which string
 	}{
 		{report.Copies, "plain value", " that held one"},
-		{report.Bare[secrets.SamePlace], "plain value", " in a place that is secret elsewhere"},
-		{report.Bare[secrets.Credential], "setting", " named like a credential"},
-		{report.Bare[secrets.Variable], "environment variable", ""},
-		{report.Bare[secrets.Message], "encoded message", ""},
+		{report.InSecretPlaces, "plain value", " in a place that is secret elsewhere"},
+		{report.Credentials, "setting", " named like a credential"},
+		{report.Variables, "environment variable", ""},
+		{report.Messages, "encoded message", ""},
 		{report.Keys, "salt or wrapped key", ""},
 	} {
 		if kind.count > 0 {

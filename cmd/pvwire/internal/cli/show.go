@@ -1,16 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/locate"
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/tool/pvfile"
 )
 
 func showCommand(s *session) *cobra.Command {
@@ -38,12 +37,12 @@ func runShow(s *session, args []string, resource string, all bool) error {
 		return errors.New("--all takes neither a PATH nor --resource")
 	}
 	// A diff of two such outputs must not miss a change at the end of a long text.
-	s.options.Full = s.options.Full || all
+	s.output.Full = s.output.Full || all
 	q, err := openQuery(s, args, resource)
 	if err != nil {
 		return err
 	}
-	if all && q.file.Form.Is(form.HasResources) {
+	if all && q.info.HasResources {
 		return showAll(q)
 	}
 	if q.isWholeList() {
@@ -54,17 +53,14 @@ func runShow(s *session, args []string, resource string, all bool) error {
 		return err
 	}
 	v, err := openToShow(q, t)
-	if err == nil && resource == "" && q.path.Len() == 0 && q.file.Form.Is(form.StartsAtOutputs) && inspect.Of(v).Len() == 0 {
+	if err == nil && resource == "" && q.path.Len() == 0 && q.info.IsState && inspect.Of(v).Len() == 0 {
 		err = noteOtherResources(q)
 	}
 	if err != nil {
 		return err
 	}
-	p, err := s.finder.Printer()
-	if err != nil {
-		return err
-	}
-	if v = q.mask(p, v); !p.WantsJSON() {
+	p := s.valuePrinter()
+	if !p.WantsJSON() {
 		p.Tree(v)
 		return nil
 	}
@@ -75,49 +71,44 @@ func runShow(s *session, args []string, resource string, all bool) error {
 
 // showList shows a log one entry at a time.
 func showList(q *query) error {
-	length, err := q.file.Count()
-	if err != nil {
-		return err
-	}
-	p, err := q.finder.Printer()
-	if err != nil {
-		return err
-	}
+	length, entries := q.file.Entries()
+	p := q.valuePrinter()
 	var list *render.JSONList
 	if p.WantsJSON() {
 		list = p.JSONList("values")
 		p.Flat(list, codec.Path{}, inspect.NewList().Value())
 	}
-	err = q.eachItem(func(t locate.Target) error {
-		v, err := openToShow(q, t)
-		switch {
+	for t, err := range entries {
+		var v codec.Value
+		if err == nil {
+			v, err = openToShow(q, t)
+		}
+		switch err = cmp.Or(err, p.Err()); {
 		case err != nil:
 			return err
 		case list != nil:
-			p.Flat(list, t.Path, q.mask(p, v))
+			p.Flat(list, t.Path, v)
 		default:
-			p.TreeItem(t.Path.Steps()[0].Index, length, q.mask(p, v))
+			p.TreeItem(t.Path.Steps()[0].Index, length, v)
 		}
-		return p.Err()
-	})
-	if err != nil || list == nil {
-		return err
+	}
+	if list == nil {
+		return nil
 	}
 	return list.End()
 }
 
-// openToShow opens a target's secrets as far as there is a key, so that their shape shows.
-func openToShow(q *query, t locate.Target) (codec.Value, error) {
-	v, err := t.File.Unseal(t.Part)
-	if err != nil {
-		return v, t.Explain(err)
+// openToShow opens a part's secrets as far as there is a key, so that their shape shows.
+func openToShow(q *query, t pvfile.Part) (codec.Value, error) {
+	q.noteMasks(t)
+	v, err := t.Unseal()
+	if noKey, is := errors.AsType[pvfile.NoKeyError](err); is && !q.output.ShowSecrets {
+		q.Note("the sealed secrets show no shape; " + noKey.Cure)
+		return v, nil
 	}
 	// No key opens a secret of which the file has only the mask.
-	if _, noKey := t.File.MustUnseal(v); noKey != nil && !errors.Is(noKey, codec.ErrSealed) {
-		if q.options.ShowSecrets {
-			return v, t.File.Explain(noKey)
-		}
-		q.Note("the sealed secrets show no shape; " + secrets.Cure(noKey))
+	if errors.Is(err, codec.ErrSealed) {
+		return v, nil
 	}
-	return v, nil
+	return v, err
 }

@@ -2,17 +2,16 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/refs"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/source"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/view"
+	"github.com/pvwire/pvwire/tool/refs"
 )
 
 func stackrefCommand(s *session) *cobra.Command {
-	var view folderView
+	var wanted folderView
 	c := command(&cobra.Command{
 		Use:   "stackref {CONSUMER [PRODUCER] | FOLDER}",
 		Short: "Explain what each stack reference gives a Node, Python or Go program",
@@ -32,15 +31,15 @@ are reported.
   pvwire stackref ~/.pulumi --readers-of network/prod`,
 	}, 1, 2, func(args []string) error {
 		switch {
-		case len(args) == 1 && source.IsFolder(args[0]):
-			return runStackrefOnFolder(s, args[0], view)
-		case view != folderView{}:
+		case len(args) == 1 && isFolder(args[0]):
+			return runStackrefOnFolder(s, args[0], wanted)
+		case wanted != folderView{}:
 			return errors.New("--readers-of and --graph take one FOLDER: a backend, or a folder of exports")
 		}
 		return runStackref(s, args)
 	})
-	c.Flags().StringVar(&view.readersOf, "readers-of", "", "list the stacks in FOLDER that refer to this one")
-	c.Flags().BoolVar(&view.graph, "graph", false, "print the references in FOLDER as a Mermaid graph")
+	c.Flags().StringVar(&wanted.readersOf, "readers-of", "", "list the stacks in FOLDER that refer to this one")
+	c.Flags().BoolVar(&wanted.graph, "graph", false, "print the references in FOLDER as a Mermaid graph")
 	return c
 }
 
@@ -50,102 +49,63 @@ type folderView struct {
 	graph     bool
 }
 
-func runStackrefOnFolder(s *session, path string, view folderView) error {
-	if view.graph && s.options.Format == "json" {
+func runStackrefOnFolder(s *session, path string, wanted folderView) error {
+	if wanted.graph && s.output.Format == "json" {
 		return errors.New("--graph prints Mermaid, and does not go with --output json")
 	}
-	folder, err := refs.OpenFolder(path, s.finder, s.Diagnostics)
+	s.TerminalOnly = true
+	folder, err := refs.OpenFolder(s.group, path)
 	if err != nil {
 		return err
 	}
 	defer func() {
-		for _, fault := range folder.Faults {
-			s.fail(fault)
-		}
+		summary := folder.Summary()
+		s.fail(summary.Errors...)
+		s.foundIf(summary.Stale+summary.Broken+summary.Elided+summary.Absent > 0)
 	}()
-	var producer string
-	if view.readersOf != "" {
-		if producer, err = folder.FullName(view.readersOf); err != nil {
+	p := s.printer()
+	q := refs.Query{Brief: !p.WantsJSON()}
+	if wanted.readersOf != "" {
+		if q.ReadersOf, err = folder.FullName(wanted.readersOf); err != nil {
 			return err
 		}
 	}
-	p, overview := s.finder.PrinterDespiteFaults(), refs.NewOverview(folder)
-	var list *render.JSONList
 	if p.WantsJSON() {
-		list = p.JSONList("references")
+		// Progress would break into results that are printed as they come.
+		s.EndProgress()
+		s.Quiet, s.printsValues = p.Attached, !p.ShowSecrets
+		return view.FolderJSON(p, folder, q)
 	}
-	for report := range folder.Reports(p, producer) {
-		if overview.Add(p, report); list != nil && !list.Add(report) {
-			break
-		}
-	}
+	overview := view.NewFolderOverview(p, folder, q)
 	s.EndProgress()
-	s.foundIf(overview.HasFaults())
+	s.printsValues = !p.ShowSecrets && folder.Summary().Stale > 0
 	switch {
-	case list != nil:
-		return list.EndWith("summary", overview.Summary())
-	case view.graph:
-		overview.PrintGraph(p)
-	case producer != "":
-		overview.PrintReaders(p, producer)
+	case wanted.graph:
+		if overview.PrintGraph(p); folder.Summary().References > view.MermaidEdges {
+			s.Note(fmt.Sprintf("Mermaid draws at most %d edges, unless its maxEdges and maxTextSize are raised; --readers-of gives a part", view.MermaidEdges))
+		}
+	case q.ReadersOf != "":
+		overview.PrintReaders(p, q.ReadersOf)
 	default:
 		overview.Print(p)
 	}
 	return nil
 }
 
-func runStackref(s *session, args []string) error {
-	references, err := findReferences(s, args)
+func runStackref(s *session, names []string) error {
+	files, err := s.openAll(names)
 	if err != nil {
 		return err
 	}
-	p, err := s.finder.Printer()
+	files = append(files, nil)
+	result, err := refs.Explain(files[0], files[1])
 	if err != nil {
 		return err
 	}
-	var list *render.JSONList
-	if p.WantsJSON() {
-		list = p.JSONList("references")
-	}
-	for i, reference := range references {
-		report := reference.Report(p)
-		s.foundIf(report.IsBroken())
-		if report.NamesHidden {
+	for _, report := range result.Reports {
+		if s.foundIf(report.IsBroken()); report.NamesHidden {
 			s.Note("the outputs are secret as a whole, names included; --show-secrets lists them")
 		}
-		if list != nil {
-			list.Add(report)
-			continue
-		}
-		if i > 0 {
-			p.Printf("\n")
-		}
-		report.Print(p)
 	}
-	if list != nil {
-		return list.End()
-	}
-	return nil
-}
-
-func findReferences(s *session, args []string) (references []refs.Reference, err error) {
-	var files [2]*secrets.File
-	if len(args) == 2 {
-		files, err = s.finder.OpenPair(args[0], args[1])
-	} else {
-		files[0], err = s.finder.Open(args[0])
-	}
-	consumer, producer := files[0], files[1]
-	if err == nil {
-		references, err = refs.Find(consumer)
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case len(references) == 0:
-		return nil, consumer.Explain(errors.New("it holds no stack reference; give the consumer first, or run pvwire check on a producer alone"))
-	case producer != nil:
-		err = refs.AttachProducer(references, producer)
-	}
-	return references, err
+	return view.References(s.valuePrinter(), result.Reports)
 }

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/trace"
+	"github.com/pvwire/pvwire/cmd/pvwire/internal/view"
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/tool/trace"
 )
 
 func traceCommand(s *session) *cobra.Command {
@@ -37,25 +37,20 @@ func runTrace(s *session, args []string, resource string) (err error) {
 			return err
 		}
 	}
-	file, err := s.finder.Open(args[0])
+	file, err := s.group.Open(args[0])
 	if err != nil {
 		return err
 	}
-	p, err := s.finder.Printer()
-	if err != nil {
-		return err
-	}
-	var result interface{ Print(*render.Printer) error }
 	if resource == "" {
-		result, err = trace.Summarize(file)
-	} else {
-		result, err = trace.Follow(file, resource, within)
+		overview, err := trace.Summarize(file)
+		if err != nil {
+			return err
+		}
+		return view.Overview(s.printer(), overview)
 	}
+	journey, err := trace.Follow(file, resource, within)
 	if err != nil {
 		return err
 	}
-	if file.IsRedacted() {
-		s.Note(file.Name + " is a redacted copy, so a change inside a secret does not show")
-	}
-	return result.Print(p)
+	return view.Journey(s.valuePrinter(), journey)
 }

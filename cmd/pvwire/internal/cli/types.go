@@ -2,15 +2,16 @@ package cli
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/form"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/refs"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/secrets"
-	"github.com/pvwire/pvwire/cmd/pvwire/internal/typegen"
-	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/codec/stackref"
+	"github.com/pvwire/pvwire/tool/refs"
 )
+
+var languages = map[string]stackref.Language{"ts": stackref.Node, "python": stackref.Python, "go": stackref.Go}
 
 func typesCommand(s *session) *cobra.Command {
 	var language string
@@ -26,46 +27,28 @@ No value is printed. A map inside a secret is typed without its keys, unless
   pvwire types ~/.pulumi/stacks/network/prod.json --lang go`,
 	}, 1, 1, func(args []string) error { return runTypes(s, args[0], language) })
 	c.Flags().StringVar(&language, "lang", "", "ts, python or go")
-	s.completeWith(c, "lang", typegen.Languages()...)
+	s.completeWith(c, "lang", slices.Sorted(maps.Keys(languages))...)
 	return c
 }
 
 func runTypes(s *session, name, language string) error {
-	if err := oneOf("--lang", language, typegen.Languages()...); err != nil {
+	if err := oneOf("--lang", language, slices.Sorted(maps.Keys(languages))...); err != nil {
 		return err
 	}
-	if s.options.Format == "json" {
+	if s.output.Format == "json" {
 		return errors.New("types prints source code, and does not go with --output json")
 	}
-	file, err := s.finder.Open(name)
+	file, err := s.group.Open(name)
 	if err != nil {
 		return err
 	}
-	root, outputs, err := refs.Exported(file)
+	source, warnings, err := refs.Types(file, languages[language])
 	if err != nil {
 		return err
-	}
-	p, err := s.finder.Printer()
-	if err != nil {
-		return err
-	}
-	source, warnings, err := typegen.Source(p, language, root, outputs)
-	if err != nil {
-		return file.Explain(err)
 	}
 	for _, warning := range warnings {
 		s.Warn(warning)
 	}
-	switch {
-	case inspect.Of(outputs).HoldsSealed():
-		cure := "give the output of `pulumi stack export --show-secrets`"
-		if _, why := file.Key(); why != nil && file.Form.Is(form.NamesItsProvider) {
-			cure = secrets.Cure(why)
-		}
-		s.Warn("the types of sealed secrets are not known; " + cure)
-	case !file.Form.Is(form.HasResources) && !outputs.ContainsSecret():
-		s.Warn("this is no stack's state, so it was read as the outputs themselves, and does not say which are secret")
-	}
-	p.Printf("%s", source)
+	s.printer().Printf("%s", source)
 	return nil
 }

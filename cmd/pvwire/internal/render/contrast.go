@@ -15,7 +15,7 @@ const (
 )
 
 // Contrast returns two values on one line each. Of long ones it gives the stretch in which
-// they differ. Both have been through [Printer.Plain].
+// they differ.
 func (p *Printer) Contrast(before, after codec.Value) (string, string) {
 	a, aIsText := before.AsString()
 	b, bIsText := after.AsString()
@@ -29,7 +29,7 @@ func (p *Printer) excerpts(a, b string, escape func(string) string) (string, str
 	if p.Full || max(len(a), len(b)) <= longestExcerpt {
 		return escape(a), escape(b)
 	}
-	prefix, suffix := CommonEnds(a, b)
+	prefix, suffix := commonEnds(a, b)
 	excerpt := func(text string) string {
 		start := max(prefix-excerptContext, 0)
 		end := min(len(text)-max(suffix-excerptContext, 0), start+longestExcerpt)
@@ -54,8 +54,8 @@ func runeStart(text string, offset int) int {
 	return offset
 }
 
-// CommonEnds returns how many bytes two texts share at their start, and then at their end.
-func CommonEnds(a, b string) (prefix, suffix int) {
+// commonEnds returns how many bytes two texts share at their start, and then at their end.
+func commonEnds(a, b string) (prefix, suffix int) {
 	shorter := min(len(a), len(b))
 	for prefix < shorter && a[prefix] == b[prefix] {
 		prefix++

@@ -10,6 +10,9 @@ import (
 // Diagnostics is standard error. Messages wait until the end of the run, when all the
 // secrets that they may hold copies of are known.
 type Diagnostics struct {
+	// Quiet turns progress off, and TerminalOnly does so unless it goes to a terminal.
+	Quiet, TerminalOnly bool
+
 	stderr   io.Writer
 	terminal Terminal
 	started  time.Time
@@ -38,7 +41,7 @@ func (d *Diagnostics) Error(err error) { d.add("", strings.Join(strings.Fields(e
 
 // add keeps a message once, and keeps no more than mostDiagnostics.
 func (d *Diagnostics) add(label, message string) {
-	one := diagnostic{label, message}
+	one := diagnostic{label, WithFlags(message)}
 	if len(d.waiting) >= mostDiagnostics && label != "" {
 		one = diagnostic{"warning: ", "there are more warnings, which are left out"}
 	}
@@ -57,6 +60,10 @@ func (d *Diagnostics) Flush(warnings []string, mask func(string) string) {
 		d.Warn(warning)
 	}
 	for _, one := range append(d.waiting, later...) {
+		// A file that could not be read is both an error and a gap.
+		if one.label != "" && d.said[diagnostic{"", one.message}] {
+			continue
+		}
 		// Masking may read a file, and so show progress.
 		message := mask(one.message)
 		d.EndProgress()
@@ -69,7 +76,11 @@ func (d *Diagnostics) Flush(warnings []string, mask func(string) string) {
 // it rewrites one line. Elsewhere it writes one line for each file.
 func (d *Diagnostics) Progress(name string, percent int) {
 	switch {
-	case time.Since(d.started) < time.Second:
+	case percent < 0:
+		d.EndProgress()
+		fmt.Fprintf(d.stderr, "pvwire: waiting for %s\n", name)
+		return
+	case time.Since(d.started) < time.Second, d.TerminalOnly && !d.terminal.Attached, d.Quiet:
 		return
 	case d.terminal.Attached && percent == 100:
 		d.EndProgress()

@@ -20,12 +20,12 @@ type flatLine struct {
 }
 
 // Flat adds to a list one item for each line that [Printer.Tree] would print of a value
-// that stands at a path. The value has been through [Printer.Value].
+// that stands at a path.
 func (p *Printer) Flat(list *JSONList, at codec.Path, v codec.Value) { p.FlatOf(list, "", at, v) }
 
 // FlatOf is Flat with the masked name of a resource in each item.
 func (p *Printer) FlatOf(list *JSONList, resource string, at codec.Path, v codec.Value) {
-	p.flat(list, resource, []byte(p.Path(at)), inspect.Reveal(v))
+	p.flat(list, resource, []byte(at.String()), inspect.Reveal(v))
 }
 
 // flat builds each path on its parent's, in one buffer, so that a long path is not
@@ -38,7 +38,7 @@ func (p *Printer) flat(list *JSONList, resource string, path []byte, n inspect.N
 	}
 	switch {
 	case v.IsSecret() && !p.ShowSecrets:
-		line.Shape = Shape(n)
+		line.Shape = n.Shape()
 		return list.Add(line)
 	case !data.Tag().IsPlainContainer():
 		line.Value = new(data.Value())
@@ -57,12 +57,4 @@ func (p *Printer) flat(list *JSONList, resource string, path []byte, n inspect.N
 		}
 	}
 	return true
-}
-
-// JoinPath returns the text of a path that goes on along another.
-func JoinPath(start, rest string) string {
-	if start == "" || rest == "" || rest[0] == '[' {
-		return start + rest
-	}
-	return start + "." + rest
 }

@@ -1,70 +1,25 @@
 package render
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/pvwire/pvwire/codec"
+	"unicode/utf8"
 )
 
-// Masker hides the secrets that stand outside their envelopes.
-type Masker interface {
-	Text(text string) string
-	Path(path codec.Path) codec.Path
-	Value(v codec.Value) codec.Value
-}
-
-// Printer writes a command's result. Commands get theirs from the finder of secrets.
-//
-// All that comes from a file goes through Text, Path, Value or Plain before it is printed.
-// After an error in writing, nothing more is printed, and the run reports it at its end.
+// Printer writes a command's result, which the tool packages have masked. After an error in
+// writing, nothing more is printed, and the run reports it at its end.
 type Printer struct {
 	Terminal
 	Options
-	out    *Output
-	masker Masker
-	// safe is scratch space.
-	safe []byte
+	out *Output
+	// safe is scratch space, and unfinished is the start of a character that Write has yet to print.
+	safe, unfinished []byte
 }
 
-// Printer returns a Printer that hides what the masker knows, unless secrets are to be shown.
-func (o *Output) Printer(masker Masker) *Printer {
-	return &Printer{Terminal: o.terminal, Options: o.Options, out: o, masker: masker}
-}
-
-// Text returns text with the secrets in it masked.
-func (p *Printer) Text(fromFile string) string {
-	if p.ShowSecrets {
-		return fromFile
-	}
-	return p.masker.Text(fromFile)
-}
-
-// Path returns a path as text, with the secrets in its keys masked.
-func (p *Printer) Path(path codec.Path) string {
-	if p.ShowSecrets {
-		return path.String()
-	}
-	return p.masker.Path(path).String()
-}
-
-// Value returns a value with the plain copies of secrets masked. If there are none, the
-// result is the same node.
-func (p *Printer) Value(v codec.Value) codec.Value {
-	if p.ShowSecrets {
-		return v
-	}
-	return p.masker.Value(v)
-}
-
-// Plain is Value for JSON, where a secret is shown by revealing it.
-func (p *Printer) Plain(v codec.Value) codec.Value {
-	if p.ShowSecrets {
-		return v.Reveal()
-	}
-	return p.masker.Value(v)
+// Printer returns a Printer with the options as they are now.
+func (o *Output) Printer() *Printer {
+	return &Printer{Terminal: o.terminal, Options: o.Options, out: o}
 }
 
 // WantsJSON reports whether the result is for a script.
@@ -73,7 +28,7 @@ func (p *Printer) WantsJSON() bool { return p.Format == "json" }
 // Err returns the first error in writing. A long loop stops when there is one.
 func (p *Printer) Err() error { return p.out.err }
 
-// Printf prints text that is already masked and [Safe].
+// Printf prints text that is already [Safe].
 func (p *Printer) Printf(format string, args ...any) {
 	fmt.Fprintf(writerFunc(p.out.write), format, args...)
 }
@@ -92,27 +47,37 @@ func (p *Printer) Verbatim(text []byte) {
 	_, _ = p.out.write(p.safe) // The Output keeps the error.
 }
 
-// Copy is Verbatim that keeps carriage returns too, unless it prints to a terminal.
-func (p *Printer) Copy(text []byte) {
-	for {
-		line, rest, hasReturn := bytes.Cut(text, []byte("\r"))
-		if p.Verbatim(line); !hasReturn {
-			return
-		}
-		if text = rest; !p.Attached {
-			_, _ = p.out.write([]byte("\r")) // The Output keeps the error.
-		}
+// Write prints a copy of a file byte for byte, but to a terminal as [Printer.Verbatim] does.
+func (p *Printer) Write(text []byte) (int, error) {
+	if !p.Attached {
+		return p.out.write(text)
 	}
+	all := string(p.unfinished) + string(text)
+	end := len(all)
+	if last := runeStart(all, max(end-1, 0)); !utf8.FullRuneInString(all[last:]) {
+		end = last
+	}
+	p.Verbatim([]byte(all[:end]))
+	p.unfinished = []byte(all[end:])
+	return len(text), p.Err()
 }
 
-// Binary prints bytes as they are, but not to a terminal.
-func (p *Printer) Binary(wire []byte) error {
+// CheckBinary returns an error if bytes would go to a terminal.
+func (p *Printer) CheckBinary() error {
 	if p.Attached {
 		return errors.New("the result is binary; redirect standard output to a file")
 	}
-	_, err := p.out.write(wire)
-	return err
+	return nil
 }
+
+// flags has the flag for each option of the tool packages that their messages may name.
+var flags = strings.NewReplacer(
+	"pvfile.SecretsFrom", "--secrets-from", "pvfile.KeyCommand", "--key-command", "pvfile.ShowSecrets", "--show-secrets",
+	"leak.Everything", "redact --all", "check.Ignore", "--ignore",
+)
+
+// WithFlags rewords a message of the tool packages for the command's users.
+func WithFlags(message string) string { return flags.Replace(message) }
 
 // Count returns a number with its noun, such as "2 errors".
 func Count(n int, noun string) string {

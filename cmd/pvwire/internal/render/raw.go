@@ -6,7 +6,8 @@ import "strings"
 // control characters but line ends.
 func (p *Printer) RawLine(text string) error {
 	if !p.Attached {
-		return p.Binary([]byte(text + "\n"))
+		p.Printf("%s\n", text)
+		return p.Err()
 	}
 	for line := range strings.SplitSeq(text, "\n") {
 		p.Printf("%s\n", Safe(line))

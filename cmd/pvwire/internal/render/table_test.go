@@ -12,7 +12,7 @@ func TestARowGivesWayToANarrowTerminal(t *testing.T) {
 	var text strings.Builder
 	output := NewOutput(&text)
 	output.terminal.Columns = 30
-	table := output.Printer(nil).Table("")
+	table := output.Printer().Table("")
 	table.AddRow(Row{Cells: []string{"a-rather-long-name"}, Tail: []string{"1", "> 2"}})
 	table.AddRow(Row{Cells: []string{"a"}, Tail: []string{"one thing", "> another"}})
 	table.AddRow(Row{Cells: []string{"a-long-name"}, Tail: []string{"one thing", "> another"}})

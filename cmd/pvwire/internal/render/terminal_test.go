@@ -19,7 +19,7 @@ func TestColumnsAlignWhateverTheyHold(t *testing.T) {
 	green := render.Terminal{Colour: true}.Paint(render.Green, "a")
 	var printed bytes.Buffer
 	output := render.NewOutput(&printed)
-	table := output.Printer(nil).Table("")
+	table := output.Printer().Table("")
 	table.Add("世界", "1")
 	table.Add(green, "2")
 	table.End()

@@ -43,8 +43,7 @@ func (p *Printer) quote(text string) string {
 	return strconv.Quote(start) + p.Paint(Faint, suffix)
 }
 
-// Tree prints a value with one line for each part, and its envelopes named. The value has
-// been through [Printer.Value].
+// Tree prints a value with one line for each part, and its envelopes named.
 func (p *Printer) Tree(v codec.Value) {
 	n := inspect.Reveal(v)
 	label, parts := p.describe(n)
@@ -120,13 +119,13 @@ func (p *Printer) describe(n inspect.Node) (label string, parts inspect.Node) {
 		}
 		return label, parts
 	case n.Tag() == inspect.Sealed || n.IsSecret() && !p.ShowSecrets:
-		return p.Paint(Magenta, Shape(n)) + p.dependencies(n), parts
+		return p.Paint(Magenta, n.Shape()) + p.dependencies(n), parts
 	}
 	label, parts = p.data(n.Data())
 	var opening strings.Builder
 	layers := 0
 	for wrapper := n; wrapper.Tag().IsWrapper(); wrapper, layers = wrapper.Inner(), layers+1 {
-		opening.WriteString(p.Paint(Magenta, wrapperName(wrapper)) + "(")
+		opening.WriteString(p.Paint(Magenta, wrapper.Name()) + "(")
 	}
 	return opening.String() + label + strings.Repeat(")", layers) + p.dependencies(n), parts
 }
@@ -153,10 +152,10 @@ func (p *Printer) data(n inspect.Node) (label string, parts inspect.Node) {
 	case inspect.Bytes:
 		return p.Paint(Cyan, "bytes") + "(" + p.quote(n.Text()) + ")", parts
 	case inspect.Unknown:
-		return p.Paint(Yellow, KindName(n)), parts
+		return p.Paint(Yellow, n.Name()), parts
 	case inspect.List, inspect.Map:
 		if n.Len() > 0 {
-			return p.Paint(Faint, KindName(n)), n
+			return p.Paint(Faint, n.Name()), n
 		}
 	case inspect.Asset:
 		return p.envelope(n, "text", "path", "uri", "hash"), parts
@@ -195,25 +194,19 @@ func (p *Printer) envelope(n inspect.Node, keys ...string) string {
 		fields = append(fields, "empty")
 	}
 	if fields == nil {
-		return p.Paint(Cyan, KindName(n))
+		return p.Paint(Cyan, n.Name())
 	}
-	return p.Paint(Cyan, KindName(n)) + "(" + strings.Join(fields, ", ") + ")"
+	return p.Paint(Cyan, n.Name()) + "(" + strings.Join(fields, ", ") + ")"
 }
 
 func sourceOf(v codec.Value) (source asset.Source, ok bool) {
-	if member, ok := MemberOf(v); ok {
-		return member.Source(), true
+	if file, ok := v.AsAsset(); ok {
+		return file.Source(), true
+	}
+	if archive, ok := v.AsArchive(); ok {
+		return archive.Source(), true
 	}
 	return source, false
-}
-
-// MemberOf returns the asset or archive that a value is, unless it is secret.
-func MemberOf(v codec.Value) (asset.Member, bool) {
-	if file, ok := v.AsAsset(); ok {
-		return file, true
-	}
-	archive, ok := v.AsArchive()
-	return archive, ok
 }
 
 // Line returns a value on one line, with [secret] in place of each secret.

@@ -1,0 +1,84 @@
+package copies
+
+import (
+	"slices"
+
+	"github.com/pvwire/pvwire/internal/tree"
+)
+
+// Leak is what a plain text very likely gives away. Masking errs toward hiding, but a
+// finding errs toward silence, so much that is masked is no leak.
+type Leak struct {
+	// Secret is the secret that the text holds, or 0.
+	Secret ID
+	// IsExact says that the text is that secret and no more.
+	IsExact bool
+	// HasPrivateKey says that the text holds a private key, whether or not that is a known secret.
+	HasPrivateKey bool
+	// Unsearched says that the text was too tangled to search to its end.
+	Unsearched bool
+}
+
+// LeakIn searches plain text. A text that holds an envelope is left to the rule for those.
+//
+// A word such as "postgres" may be secret in one stack and harmless in all others. So a
+// secret that is an ordinary word counts only if it was learned from one of the files.
+func (s *Set) LeakIn(text string, files ...int) (leak Leak) {
+	for _, found := range s.search(text, true) {
+		switch {
+		case found.cause == enveloped:
+			return Leak{}
+		case found.cause == unsearched:
+			leak.Unsearched = true
+		case found.cause == privateKey:
+			leak.HasPrivateKey = true
+		case leak.Secret == 0 && s.isLeak(found, text, files):
+			leak.Secret, leak.IsExact = found.id, found.end-found.start == len(text) && found.id == IDOf(text)
+		}
+	}
+	return leak
+}
+
+func (s *Set) isLeak(found span, text string, files []int) bool {
+	from := s.texts.origins[found.id]
+	switch {
+	case from.weight == TellingAlone:
+		return found.end-found.start == len(text) && slices.ContainsFunc(files, func(file int) bool { return s.words[fileWord{int32(file), found.id}] })
+	case found.cause == piece:
+		// Tokens of one issuer often start alike, so it takes about half of one.
+		return from.weight == Telling && 2*(found.matched+pieceStride-1) >= int(from.length)
+	}
+	return from.weight == Telling
+}
+
+// Cause words a finding about a copy of the secret that stands at a place.
+func (l Leak) Cause(place string) string {
+	if l.IsExact {
+		return "this plain string repeats the secret at " + place
+	}
+	return "this plain value holds the secret at " + place
+}
+
+// The cures of findings about leaks.
+const (
+	// ChangeIt ends the cure of any leak.
+	ChangeIt = ", and change the secret: it was stored in the clear"
+	// MarkIt is the cure of a copy.
+	MarkIt = "mark this copy secret too (for an output, with additionalSecretOutputs)" + ChangeIt
+)
+
+// LeakAt is LeakIn for the texts that stand at a node's own path. A secret has none.
+func (s *Set) LeakAt(n tree.Node, files ...int) (leak Leak) {
+	if n.IsSecret() {
+		return leak
+	}
+	_, isString := n.Data().Text()
+	EachOwnText(n.Data(), func(text string) {
+		one := s.LeakIn(text, files...)
+		if leak.Secret == 0 {
+			leak.Secret, leak.IsExact = one.Secret, one.IsExact && isString
+		}
+		leak.HasPrivateKey, leak.Unsearched = leak.HasPrivateKey || one.HasPrivateKey, leak.Unsearched || one.Unsearched
+	})
+	return leak
+}

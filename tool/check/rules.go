@@ -1,0 +1,35 @@
+package check
+
+import (
+	"github.com/pvwire/pvwire/codec/lint"
+	"github.com/pvwire/pvwire/tool/internal/form"
+)
+
+// The rules that take a whole file, beside [lint.SecretCopy] and [lint.NoSecretsProvider].
+const (
+	// ForeignCiphertext: the stack's own key does not open a secure value of its config.
+	ForeignCiphertext lint.Rule = "foreign-ciphertext"
+	// PlainCredential: a value looks like a credential, and is not marked secret.
+	PlainCredential lint.Rule = "plain-credential"
+	// PlainOutput: a property is secret in a resource's inputs, and plain in its outputs.
+	PlainOutput lint.Rule = "plain-output"
+	// PrivateKey: a private key is not marked secret.
+	PrivateKey lint.Rule = "private-key"
+)
+
+// fileRule is a rule that takes more than one value to apply.
+type fileRule struct {
+	// record, if it is set, sees each opened record, while the secrets are still being learned.
+	record func(*examination, *form.Record)
+	// end, if it is set, runs when the secrets of all the files are known.
+	end func(*examination) error
+}
+
+// fileRules are all such rules. Those about single values are in package lint.
+var fileRules = []fileRule{
+	{record: foreignCiphertexts},
+	{record: plainCredentials},
+	{record: plainOutputs},
+	{record: keepPlainTexts, end: copiesAndPrivateKeys},
+	{end: noSecretsProvider},
+}

@@ -1,0 +1,88 @@
+package form
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/pvwire/pvwire/codec"
+)
+
+// Lines returns the line of the file on which each of some places in the record starts. The
+// paths are as they are printed, and lie in this record. Where the text does not go as deep as
+// a path, as inside a secret, it gives the line of the last step that is there. It goes through
+// the text once, however many paths there are.
+func (r *Record) Lines(paths []codec.Path) []int {
+	steps := make([][]codec.Step, len(paths))
+	root := &lineTree{}
+	for i, path := range paths {
+		steps[i] = append(r.within.Steps(), path.Steps()[r.base.Len():]...)
+		root.add(steps[i])
+	}
+	if r.findLines != nil {
+		r.findLines(root)
+	} else if len(r.Piece.Text) > 0 {
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(r.Piece.Text), jsontext.AllowDuplicateNames(true))
+		(&lineCounter{decoder: decoder, text: r.Piece.Text, line: r.Piece.Line}).value(root)
+	}
+	lines := make([]int, len(paths))
+	for i := range lines {
+		tree := root
+		lines[i] = max(tree.line, 1)
+		for _, step := range steps[i] {
+			tree = tree.below[step]
+			lines[i] = max(lines[i], tree.line)
+		}
+	}
+	return lines
+}
+
+// lineTree is the places whose lines are wanted. A line is 0 until it is found.
+type lineTree struct {
+	line  int
+	below map[codec.Step]*lineTree
+}
+
+func (t *lineTree) add(steps []codec.Step) {
+	for _, step := range steps {
+		if t.below == nil {
+			t.below = map[codec.Step]*lineTree{}
+		}
+		if t.below[step] == nil {
+			t.below[step] = &lineTree{}
+		}
+		t = t.below[step]
+	}
+}
+
+// lineCounter reads JSON that has been decoded before, and so has no faults.
+type lineCounter struct {
+	decoder *jsontext.Decoder
+	text    []byte
+	// line is that of the offset counted.
+	line, counted int
+}
+
+func (c *lineCounter) value(wanted *lineTree) {
+	if wanted == nil {
+		_ = c.decoder.SkipValue()
+		return
+	}
+	start := len(c.text) - len(bytes.TrimLeft(c.text[c.decoder.InputOffset():], " \t\r\n:,"))
+	c.line, c.counted = c.line+bytes.Count(c.text[c.counted:start], []byte("\n")), start
+	wanted.line = c.line
+	opening, _ := c.decoder.ReadToken()
+	kind := opening.Kind()
+	if kind != '{' && kind != '[' {
+		return
+	}
+	for i := 0; c.decoder.PeekKind() != '}' && c.decoder.PeekKind() != ']' && c.decoder.PeekKind() != 0; i++ {
+		step := codec.Step{Kind: codec.StepIndex, Index: i}
+		if kind == '{' {
+			key, _ := c.decoder.ReadToken()
+			step = codec.Step{Key: key.String()}
+		}
+		c.value(wanted.below[step])
+	}
+	_, _ = c.decoder.ReadToken()
+}

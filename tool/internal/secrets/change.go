@@ -1,0 +1,63 @@
+package secrets
+
+import (
+	"cmp"
+
+	"github.com/pvwire/pvwire/codec/inspect"
+)
+
+// Change says what becomes of a value, so that all the rest of its text can stay as it is.
+// A nil Change is none.
+type Change struct {
+	// Parts are the changes in a list or map, in order. Without any, Value replaces the whole.
+	Parts []PartChange
+	Value inspect.Node
+}
+
+// PartChange is the change of one item or entry, of its key, or of both.
+type PartChange struct {
+	// Position is the part's own in a list, and that of its key among the sorted keys in a map.
+	Position       int
+	OldKey, NewKey string
+	Change         *Change
+}
+
+// ReplaceWith returns the change that puts a node in place of a whole value.
+func ReplaceWith(n inspect.Node) *Change { return &Change{Value: n} }
+
+// Between is ReplaceWith, unless the node after is the one before.
+func Between(before, after inspect.Node) *Change {
+	if after.Same(before) {
+		return nil
+	}
+	return ReplaceWith(after)
+}
+
+// Apply makes the change in the value itself.
+func (c *Change) Apply(n inspect.Node) inspect.Node {
+	switch {
+	case c == nil:
+		return n
+	case c.Parts == nil:
+		return c.Value
+	}
+	parts, newKeys := c.Parts, map[int]string{}
+	n = n.Rewrite(func(i int, child inspect.Node) inspect.Node {
+		if len(parts) == 0 || parts[0].Position != i {
+			return child
+		}
+		part := parts[0]
+		if parts = parts[1:]; part.NewKey != part.OldKey {
+			newKeys[i] = part.NewKey
+		}
+		return part.Change.Apply(child)
+	})
+	if len(newKeys) == 0 {
+		return n
+	}
+	fields := make(map[string]inspect.Node, n.Len())
+	for i := range n.Len() {
+		fields[cmp.Or(newKeys[i], n.Key(i))] = n.Child(i)
+	}
+	return inspect.NewMap(fields).Reveal()
+}

@@ -1,0 +1,109 @@
+package secrets
+
+import (
+	"bytes"
+	"encoding/base64"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/codec/pvjson"
+	"github.com/pvwire/pvwire/internal/copies"
+	"github.com/pvwire/pvwire/sig"
+	"github.com/pvwire/pvwire/tool/internal/form"
+)
+
+// shortestEnvelope is the length of a signature with its key.
+const shortestEnvelope = len(sig.Key) + len(sig.Secret)
+
+// decodeText returns the value of JSON text, revealed, and null for any other text.
+func decodeText(text string) inspect.Node {
+	if form.CheckSize([]byte(text)) != nil {
+		return inspect.Node{}
+	}
+	v, _ := pvjson.Decode([]byte(text), pvjson.Either, codec.Lenient(), pvjson.OnLoss(func(*codec.Error) {}))
+	return inspect.Reveal(v)
+}
+
+// Embedded returns the values with envelopes that a string holds, revealed: as JSON, also
+// amid other text, or as base64 of JSON or of a protobuf message.
+func Embedded(text string) []inspect.Node {
+	switch {
+	case len(text) < shortestEnvelope:
+		return nil
+	case copies.HoldsEnvelope(text):
+		return inJSON(text)
+	case !copies.IsBase64(text[:32]):
+		return nil
+	}
+	decoded, _ := base64.StdEncoding.DecodeString(text) // What comes before a fault will do.
+	return inMessage(decoded, 0, nil)
+}
+
+func inJSON(text string) (values []inspect.Node) {
+	if whole := decodeText(text); whole.Tag() != inspect.Null {
+		return []inspect.Node{whole}
+	}
+	// Each failure may have read all the rest of the text.
+	const mostFailures = 8
+	for failures := 0; failures < mostFailures; {
+		key := strings.Index(text, sig.Key)
+		if key < 0 {
+			break
+		}
+		start := max(strings.LastIndexByte(text[:key], '{'), 0)
+		value, err := jsontext.NewDecoder(strings.NewReader(text[start:])).ReadValue()
+		if err != nil {
+			failures++
+		} else {
+			values = append(values, decodeText(string(value)))
+		}
+		text = text[max(key+len(sig.Key), start+len(value)):]
+	}
+	return values
+}
+
+// inMessage needs no schema, which only the callback's registration could tell. It tries
+// each field that has an envelope as a Struct, as a message, and as JSON.
+func inMessage(wire []byte, depth int, values []inspect.Node) []inspect.Node {
+	const deepest = 6
+	if depth > deepest || !bytes.Contains(wire, []byte(sig.Key)) {
+		return values
+	}
+	if v, err := codec.DecodeBytes[codec.Value](asOnlyField(wire), codec.Lenient()); err == nil && v.ContainsSecret() {
+		return append(values, inspect.Reveal(v).Child(0))
+	}
+	if bytes.Contains(wire, []byte(`"`+sig.Key)) && bytes.IndexByte([]byte(`{["`), wire[0]) >= 0 {
+		if found := inJSON(string(wire)); len(found) > 0 {
+			return append(values, found...)
+		}
+	}
+	before := len(values)
+	for rest := wire; len(rest) > 0; {
+		_, kind, size := protowire.ConsumeField(rest)
+		if size < 0 {
+			break
+		}
+		if _, _, tagSize := protowire.ConsumeTag(rest); kind == protowire.BytesType {
+			field, _ := protowire.ConsumeBytes(rest[tagSize:])
+			values = inMessage(field, depth+1, values)
+		}
+		rest = rest[size:]
+	}
+	if len(values) == before {
+		return append(values, inJSON(string(wire))...)
+	}
+	return values
+}
+
+// asOnlyField puts a Struct inside another, because only there can it be an envelope.
+func asOnlyField(wire []byte) []byte {
+	const structValue, entryValue, structFields = 5, 2, 1
+	for _, number := range []protowire.Number{structValue, entryValue, structFields} {
+		wire = protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), wire)
+	}
+	return wire
+}

@@ -1,0 +1,57 @@
+package refs
+
+import (
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/codec/stackref"
+)
+
+// Receipt is what one language's program gets for one output in an update.
+type Receipt struct {
+	// Status is "ok", "raw-envelope", "elided", "nil" if all or a part is lost, "unknown", "sealed",
+	// or "fails" if the program cannot read the reference at all.
+	Status string `json:"status"`
+	Secret bool   `json:"secret"`
+	// Shape describes the value with no data, and Kind is its outermost kind.
+	Shape string     `json:"shape,omitempty"`
+	Kind  codec.Kind `json:"-"`
+	// Preview is set where a preview differs, which is by the output being unknown.
+	Preview *Receipt `json:"preview,omitempty"`
+}
+
+const (
+	arrives        = "ok"
+	rawEnvelope    = "raw-envelope"
+	arrivesElided  = "elided"
+	arrivesNil     = "nil"
+	arrivesUnknown = "unknown"
+	staysSealed    = "sealed"
+	fails          = "fails"
+)
+
+// predictor is for a payload on which the language does not fail.
+func predictor(language stackref.Language, payload codec.Value, elidedNames map[string]bool) func(name string) *Receipt {
+	inUpdate, inPreview := language.Receive(payload), language.Preview(payload)
+	return func(name string) *Receipt {
+		r := newReceipt(inUpdate(name), elidedNames[name])
+		if previewed := inPreview(name); previewed.Data.Tag() == inspect.Unknown {
+			r.Preview = &Receipt{Status: arrivesUnknown, Secret: previewed.Secret}
+		}
+		return r
+	}
+}
+
+func newReceipt(got stackref.Receipt, wasElided bool) *Receipt {
+	r := &Receipt{Status: arrives, Secret: got.Secret, Shape: got.Data.RawShape(), Kind: got.Data.Value().Kind()}
+	switch {
+	case got.Data.HoldsOpenSecret():
+		r.Status = rawEnvelope
+	case got.Lost != "":
+		r.Status = arrivesNil
+	case wasElided:
+		r.Status = arrivesElided
+	case got.Data.HoldsSealed():
+		r.Status = staysSealed
+	}
+	return r
+}

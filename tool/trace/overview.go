@@ -1,0 +1,151 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/resourceref"
+	"github.com/pvwire/pvwire/tool/internal/form"
+	"github.com/pvwire/pvwire/tool/internal/secrets"
+	"github.com/pvwire/pvwire/tool/pvfile"
+)
+
+// Overview sums up the calls about each resource in a log.
+type Overview struct {
+	Resources []Resource
+	// Gaps say what the log does not show, such as an end that is cut off.
+	Gaps []pvfile.Gap
+}
+
+// Resource is what happened to one resource, or to a call that failed and concerns none.
+type Resource struct {
+	// URN and Type are empty for such a call, and Name is then its function or provider.
+	URN   resourceref.URN  `json:"resource"`
+	Name  string           `json:"name"`
+	Type  resourceref.Type `json:"type"`
+	Calls []Tally          `json:"calls"`
+	// Verdict is "create", "read", "no changes", "update", "replace", "delete", "left to the
+	// engine", "failed", "unfinished", or empty if no provider was asked.
+	Verdict string `json:"verdict"`
+	// Properties are those that the last Diff blamed.
+	Properties []string `json:"properties,omitempty"`
+	Error      string   `json:"error,omitempty"`
+}
+
+// Tally counts the calls of one of a provider's methods.
+type Tally struct {
+	Method string `json:"method"`
+	Count  int    `json:"count"`
+}
+
+// Summarize reads a log, and holds none of its values.
+func Summarize(log *pvfile.File) (Overview, error) {
+	file, o := secrets.FileOf(log), summaries{byOwner: map[string]*summary{}}
+	err := eachCall(file, func(urn resourceref.URN, r *form.Record) error {
+		switch {
+		case urn != "":
+			o.of(urn, "", r).add(r)
+		case r.Call.Service == form.Provider && r.Call.Method != "Cancel" && len(failures(r)) > 0:
+			o.of("", strings.Clone(cmp.Or(r.Message(form.Request).Field("tok").Text(), r.Call.Plugin, "provider")), r).add(r)
+		}
+		return nil
+	})
+	m, learnErr := file.Finder().Masker()
+	if err = cmp.Or(err, learnErr); err != nil {
+		return Overview{}, file.Finder().Safe(err)
+	}
+	slices.SortStableFunc(o.resources, func(a, b *summary) int { return a.started - b.started })
+	overview := Overview{Gaps: gapsOf(file)}
+	for _, s := range o.resources {
+		overview.Resources = append(overview.Resources, s.masked(m))
+	}
+	return overview, nil
+}
+
+type summaries struct {
+	resources []*summary
+	byOwner   map[string]*summary
+}
+
+// summary is what happened to one resource. Nothing in it has been masked.
+type summary struct {
+	urn resourceref.URN
+	// name stands in for the URN of a call that failed and concerns no resource.
+	name    string
+	started int
+	calls   []Tally
+	verdict string
+	// properties are those that the last Diff blamed.
+	properties []string
+	// failure is the last error, and failedIn the method that had it.
+	failure, failedIn string
+}
+
+func (o *summaries) of(urn resourceref.URN, name string, r *form.Record) *summary {
+	s := o.byOwner[string(urn)+name]
+	if s == nil {
+		s = &summary{urn: urn, name: name, started: r.Call.Started}
+		o.byOwner[string(urn)+name], o.resources = s, append(o.resources, s)
+	}
+	s.started = min(s.started, r.Call.Started)
+	return s
+}
+
+func (s *summary) add(r *form.Record) {
+	if r.Call.Service == form.Provider && (!isUnimplemented(r) || isDiff(r)) {
+		i := slices.IndexFunc(s.calls, func(t Tally) bool { return t.Method == r.Call.Method })
+		if i < 0 {
+			i, s.calls = len(s.calls), append(s.calls, Tally{Method: strings.Clone(r.Call.Method)})
+		}
+		s.calls[i].Count++
+	}
+	failed := failures(r)
+	if r.Call.Completed < 0 {
+		failed = append(failed, neverReturned)
+	}
+	switch method := r.Call.Method; {
+	case len(failed) > 0:
+		// The engine's reply only passes on what went wrong in the provider.
+		if r.Call.Service == form.Provider || s.failure == "" {
+			s.failure, s.failedIn = failed[0], strings.Clone(method)
+		}
+	case isDiff(r):
+		v := verdictOf(r)
+		s.verdict, s.properties = v.word, v.properties()
+	case r.Call.Service != form.Provider:
+	case method == "Delete" && s.verdict != replace, method == "Create" && s.verdict != replace, method == "Read" && s.verdict == "",
+		method == "Update" && s.verdict != update:
+		s.verdict, s.properties = strings.ToLower(method), nil
+	}
+}
+
+const neverReturned = "the log ends before the reply"
+
+func (s *summary) masked(m secrets.Masker) Resource {
+	urn := m.URN(s.urn)
+	line := Resource{
+		URN: urn, Name: cmp.Or(urn.Name(), string(urn), m.Text(s.name)), Type: urn.Type(),
+		Calls: []Tally{}, Verdict: s.verdict,
+	}
+	for _, call := range s.calls {
+		line.Calls = append(line.Calls, Tally{m.Text(call.Method), call.Count})
+	}
+	for _, property := range s.properties {
+		// The rest of a provider's path may be a key inside a secret.
+		steps := pathOf(property).Steps()
+		if !m.ShowSecrets {
+			steps = steps[:min(len(steps), 1)]
+		}
+		line.Properties = append(line.Properties, m.Path(codec.PathOf(steps...)).String())
+	}
+	line.Properties = slices.Compact(line.Properties)
+	if s.failure != "" {
+		line.Verdict, line.Properties, line.Error = "failed", nil, m.Text(s.failedIn)+": "+readable(m, s.failure)
+	}
+	if s.failure == neverReturned {
+		line.Verdict = "unfinished"
+	}
+	return line
+}
