@@ -45,7 +45,7 @@ import (
 //	extra                this map collects the keys that no field takes
 //	skip, or the key -   left out
 //
-// A bad tag, a struct that has fields but no tag at all, a cycle, and a map key
+// A bad or misspelled tag, a struct that has fields but no tag at all, a cycle, and a map key
 // that is not UTF-8 or is the signature key are errors.
 func ValueOf(v any, opts ...Option) (Value, error) {
 	s := settings.Of(opts)

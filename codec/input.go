@@ -172,6 +172,10 @@ func (r *inputReader) readData(in *gotype.Input, s inputSource, p *plan) {
 		isZero = allUnset(in.Parts)
 	case tag == tree.Map && shape == shapeMap:
 		in.Parts = r.entries(s, p, nil)
+		// Marks follow paths, so the mark under a key that gets another spelling would be lost.
+		in.AlwaysSecret = in.AlwaysSecret || slices.ContainsFunc(in.Parts, func(entry gotype.Input) bool {
+			return entry.Key != entry.GivenKey && entry.Given.Has(tree.HasSecret)
+		})
 	case tag == tree.List && (shape == shapeSlice || shape == shapeArray):
 		in.Parts = r.items(s, p)
 		isZero = shape == shapeArray && data.Len() == p.typ.Len() && allUnset(in.Parts)

@@ -207,13 +207,15 @@ func holdsUnknown(in *gotype.Input) bool {
 	return in.Data.Tag() == tree.Unknown
 }
 
-// placeSecrets makes the whole of a marshaler's value secret if it has a secret that cannot be
-// found in the input, as when the marshaler renames keys or sorts items.
+// placeSecrets makes the whole of a marshaler's value secret if a secret has another path in it
+// than in the input, as when the marshaler renames keys or sorts items.
 func placeSecrets(whole *gotype.Input) {
 	var misplaced func(in *gotype.Input, inList bool) bool
 	misplaced = func(in *gotype.Input, inList bool) bool {
 		switch {
-		case in.Unset || in.Secret || in.Stray || isZeroLeaf(in.Data):
+		case in.Stray:
+			return in.Given.Has(tree.HasSecret)
+		case in.Unset || in.Secret || isZeroLeaf(in.Data):
 			return false
 		case in.AlwaysSecret:
 			return !in.Sent || inList && len(in.Parts) == 0 && in.Data.Tag() != tree.Unknown && !Value(in.Data).Equal(Value(withStandIns(in.Given)))

@@ -169,7 +169,7 @@ func (d *differ) compareShapes(x, y *gotype.Input, at place) need {
 	removed, _ := d.compareParts(x, absent, at)
 	added, _ := d.compareParts(absent, y, at)
 	switch {
-	case x.Data.Tag() != tree.Null && y.Data.Tag() != tree.Null:
+	case !isContainer(x) && x.Data.Tag() != tree.Null || !isContainer(y) && y.Data.Tag() != tree.Null:
 		return max(removed, added, at.needForChange())
 	case onlyIgnored(x, at) && onlyIgnored(y, at):
 		return max(removed, added)

@@ -139,10 +139,13 @@ func TestAUnionWithADiscriminator(t *testing.T) {
 		`{"kind":@unknown,"user":"u","password":"p"}`: `S({"kind":@unknown,"user":"u","password":"p"})S`,
 		`{"kind":"token","bearer":"t"}`:               `S({"kind":"token","bearer":"t"})S`,
 	} {
-		assert.Empty(t, assertChecks(t, sourced[*auth]{}, `"source":`+news, `"source":`+want, codec.RefuseExtraKeys()))
+		assert.Empty(t, assertChecks(t, sourced[*auth]{}, `"source":`+news, `"source":`+want, codec.RefuseExtraKeys()), news)
 	}
 	assert.Equal(t, []sdk.Failure{{"source.user", "there is no such property; the properties are kind, token"}},
 		assertChecks(t, sourced[*auth]{}, `"source":{"kind":"token","token":S("t")S,"user":"u"}`, "", codec.RefuseExtraKeys()))
+
+	assert.Empty(t, assertChecks(t, sourced[*auth]{}, `"source":{"kind":"basic","user":"u","password":"","pin":S(1)S}`,
+		`"source":S({"kind":"basic","user":"u","password":"","pin":1})S`), "the secret may be written under another key")
 
 	const basic = `"source":{"kind":"basic","user":"u","password":`
 	assertDiffs[sourced[*auth]](t, []diffCase{
