@@ -2,6 +2,8 @@ package engine
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,7 +46,13 @@ func assertComponentDependencies(t *testing.T, s *sandbox) {
 
 // stepsOfMain previews the tour, and returns the engine's steps for its main database and
 // the provider's reasons.
-func stepsOfMain(t *testing.T, s *sandbox) (steps []string) {
+func stepsOfMain(t *testing.T, s *sandbox) []string {
+	t.Helper()
+	return stepsOf(t, s.deploy(t, "tour", "preview", "--json", "--show-sames"), mainURN)
+}
+
+// stepsOf reads one resource's steps, each with its detailed diff, from a preview in JSON.
+func stepsOf(t *testing.T, printed []byte, urn resourceref.URN) (steps []string) {
 	t.Helper()
 	var preview struct {
 		Steps []struct {
@@ -53,14 +61,13 @@ func stepsOfMain(t *testing.T, s *sandbox) (steps []string) {
 			DetailedDiff map[string]struct{ Kind string }
 		}
 	}
-	printed := s.deploy(t, "tour", "preview", "--json", "--show-sames")
 	assert.NotContains(t, string(printed), "CANARY")
 	require.NoError(t, json.Unmarshal(printed, &preview))
 	for _, step := range preview.Steps {
-		if step.URN == mainURN {
+		if step.URN == urn {
 			steps = append(steps, step.Op)
-			for path, diff := range step.DetailedDiff {
-				steps = append(steps, path+" "+diff.Kind)
+			for _, path := range slices.Sorted(maps.Keys(step.DetailedDiff)) {
+				steps = append(steps, path+" "+step.DetailedDiff[path].Kind)
 			}
 		}
 	}

@@ -17,12 +17,15 @@ type settings struct {
 	Debug   bool                            `pulumi:"debug,optional"`
 	Account string                          `pulumi:"account,optional"`
 	Logins  secret.Value[map[string]string] `pulumi:"logins,optional"`
+	Folder  service                         `pulumi:"folder,omitzero"  description:"Where the databases are kept."`
 }
 
+var defaultSettings = settings{Domain: "example"}
+
 func (*provider) CheckConfig(_ context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
-	return checkResponse(sdk.Check(req.GetNews(), settings{Domain: "example"}, codec.JSONStrings()))
+	return checkResponse(sdk.Check(req.GetNews(), defaultSettings, codec.JSONStrings(), codec.RefuseExtraKeys()))
 }
 
 func (*provider) DiffConfig(_ context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
-	return diffResponse(sdk.Diff[settings](req.GetOldInputs(), req.GetNews(), req.GetIgnoreChanges()))
+	return diffResponse(sdk.Diff[settings](req.GetOldInputs(), req.GetNews(), req.GetIgnoreChanges(), codec.JSONStrings()))
 }
