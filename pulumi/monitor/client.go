@@ -20,6 +20,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -50,6 +51,11 @@ type Client struct {
 	deployment Deployment
 	opts       []codec.Option
 	resources  resourceTree
+	packages   packageRefs
+	// isProgram is false for the client of a remote component or of a method.
+	isProgram bool
+	// These say which kinds of callback the client has registered.
+	hasHooks, hasTransforms, hasInvokeTransforms atomic.Bool
 
 	mu        sync.Mutex
 	callbacks *callbackServer
@@ -72,6 +78,7 @@ type Request interface {
 // options apply to every value that the client encodes or decodes. Close it when done.
 func Connect[R Request](ctx context.Context, request R, opts ...codec.Option) (*Client, error) {
 	var address string
+	_, isProgram := any(request).(*pulumirpc.RunRequest)
 	_, isCall := any(request).(*pulumirpc.CallRequest)
 	switch request := any(request).(type) {
 	case interface{ GetMonitorAddress() string }:
@@ -100,7 +107,7 @@ func Connect[R Request](ctx context.Context, request R, opts ...codec.Option) (*
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the stack's config: %w", err), conn.Close())
 	}
-	return &Client{conn: conn, opts: slices.Clone(opts), deployment: Deployment{
+	return &Client{conn: conn, opts: slices.Clone(opts), isProgram: isProgram, deployment: Deployment{
 		Organization: cmp.Or(request.GetOrganization(), info.GetOrganization()), Project: request.GetProject(), Stack: request.GetStack(),
 		Preview: request.GetDryRun(), Config: settings, Features: features,
 	}}, nil
@@ -126,7 +133,7 @@ func (c *Client) Deployment() Deployment { return c.deployment }
 // the component in [Construct]. Elsewhere it is empty.
 func (c *Client) Root() resourceref.URN { return c.resources.inherit(Options{}, "").Parent }
 
-// Close ends the connection, and any call that is under way.
+// Close ends the connection, any call that is under way, and the client's hooks and transforms.
 func (c *Client) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -142,3 +149,16 @@ func (c *Client) Close() error {
 func (c *Client) supports(feature pulumirpc.ResourceMonitorFeature) bool {
 	return c.deployment.Features.Has(sdk.Feature(feature))
 }
+
+// The features of the engine that the client asks about.
+const (
+	aliasSpecs         = pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_ALIAS_SPECS
+	deletedWith        = pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_DELETED_WITH
+	replaceWith        = pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_REPLACE_WITH
+	replacementTrigger = pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_REPLACEMENT_TRIGGER
+	transforms         = pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_TRANSFORMS
+	invokeTransforms   = pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_INVOKE_TRANSFORMS
+	resourceHooks      = pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_RESOURCE_HOOKS
+	errorHooks         = pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_ERROR_HOOKS
+	parameterization   = pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_PARAMETERIZATION
+)

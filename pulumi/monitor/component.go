@@ -6,11 +6,11 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/pulumi/internal/convert"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
@@ -21,7 +21,7 @@ import (
 //
 // The inputs come with their secrets, unknowns and dependencies, so the fields of Args and
 // State should be codec.Outputs. Inputs that do not fit Args are reported to the program's
-// author with their paths.
+// author with their paths. Hooks and transforms that build registers work until the deployment ends.
 func Construct[Args, State any](
 	ctx context.Context, request *pulumirpc.ConstructRequest,
 	build func(ctx context.Context, c *Client, self Resource, args Args) (State, error), opts ...codec.Option,
@@ -41,7 +41,7 @@ func Construct[Args, State any](
 	if err != nil {
 		return nil, err
 	}
-	defer c.Close()
+	defer c.closeAfterCallbacks()
 	self, err := c.RegisterResource(ctx, Component, resourceref.Type(request.GetType()), request.GetName(), inputs, options)
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func ServeCall[Args, Result any](
 	if err != nil {
 		return nil, err
 	}
-	defer c.Close()
+	defer c.closeAfterCallbacks()
 	result, err := method(ctx, c, args)
 	if err != nil {
 		return nil, err
@@ -137,22 +137,9 @@ func invalidInputs(failures []sdk.Failure) error {
 }
 
 func componentOptions(r *pulumirpc.ConstructRequest) (Options, error) {
-	m := &pulumirpc.TransformResourceOptions{
-		DependsOn: r.GetDependencies(), Providers: r.GetProviders(), Protect: r.Protect, RetainOnDelete: r.RetainOnDelete,
-		DeleteBeforeReplace: r.DeleteBeforeReplace, IgnoreChanges: r.GetIgnoreChanges(), ReplaceOnChanges: r.GetReplaceOnChanges(),
-		AdditionalSecretOutputs: r.GetAdditionalSecretOutputs(), Aliases: r.GetAliases(), DeletedWith: r.GetDeletedWith(),
-		ReplaceWith: r.GetReplaceWith(), ReplacementTrigger: r.GetReplacementTrigger(),
-	}
-	if t := r.GetCustomTimeouts(); t != nil {
-		m.CustomTimeouts = &pulumirpc.RegisterResourceRequest_CustomTimeouts{Create: t.GetCreate(), Update: t.GetUpdate(), Delete: t.GetDelete(), Read: t.GetRead()}
-	}
-	if h := r.GetResourceHooks(); proto.Size(h) > 0 {
-		m.Hooks = &pulumirpc.RegisterResourceRequest_ResourceHooksBinding{
-			BeforeCreate: h.GetBeforeCreate(), AfterCreate: h.GetAfterCreate(), BeforeUpdate: h.GetBeforeUpdate(), AfterUpdate: h.GetAfterUpdate(),
-			BeforeDelete: h.GetBeforeDelete(), AfterDelete: h.GetAfterDelete(), OnError: h.GetOnError(),
-		}
-	}
-	o, err := ReadOptions(m)
+	o, err := ReadOptions(convert.Message(&pulumirpc.TransformResourceOptions{
+		DependsOn: r.GetDependencies(), Hooks: convert.Message(&hooksMessage{}, r.GetResourceHooks()),
+	}, r))
 	o.Parent = resourceref.URN(r.GetParent())
 	return o, err
 }

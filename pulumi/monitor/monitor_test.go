@@ -160,7 +160,7 @@ func TestNoOptionIsDropped(t *testing.T) {
 	wiretest.Fails(t, s.refusal(monitor.Custom, bag{"a": secret.New("CANARY")}, monitor.Options{}), codec.ErrSecret, "a")
 	assert.Empty(t, s.mock.Resources())
 
-	aliases := []monitor.Alias{{URN: "u"}}
+	aliases := []monitor.Alias{{URN: "urn:pulumi:stack::project::a:b:Thing::old"}}
 	s.register(monitor.Custom, thing, "aliased", nil, monitor.Options{Aliases: aliases})
 	assert.Equal(t, aliases, s.mock.Resource("aliased").Options.Aliases)
 }

@@ -20,12 +20,15 @@ type Options struct {
 	// DependsOn adds to the dependencies that the values carry.
 	DependsOn []resourceref.URN
 	// Provider is an explicit provider. Without one, a resource uses that of its parent for
-	// its package, or else the default provider.
+	// its package, or else the default provider. A provider of another package counts as an
+	// entry of Providers: an aws provider on an awsx component serves the component's children.
 	Provider resourceref.Ref
 	// Providers holds the providers of a component's children, by package.
 	Providers map[string]resourceref.Ref
 	// Version and PluginDownloadURL choose the plugin of a default provider.
 	Version, PluginDownloadURL string
+	// Package chooses the plugin in their place, for a parameterized package.
+	Package *Package
 
 	// These are inherited from the parent, or left to the provider, if they are nil.
 	Protect, RetainOnDelete, DeleteBeforeReplace *bool
@@ -41,9 +44,10 @@ type Options struct {
 	ReplaceWith []resourceref.URN
 	// ReplacementTrigger replaces the resource whenever it changes. Null is none.
 	ReplacementTrigger codec.Value
+	Hooks              Hooks
 
 	// forwarded holds the options that came from the engine and have no field here, such as
-	// another program's hooks, so that they go back to it unchanged.
+	// hideDiffs, so that they go back to it unchanged.
 	forwarded *pulumirpc.TransformResourceOptions
 }
 
@@ -71,6 +75,17 @@ func (o Options) only(call string, names ...string) error {
 	return nil
 }
 
+// checkKind refuses the options that the engine ignores on this kind of resource.
+func (o Options) checkKind(kind Kind, typ resourceref.Type) error {
+	if _, isProvider := typ.ProviderPackage(); isProvider && o.Provider != (resourceref.Ref{}) {
+		return fmt.Errorf("%w: Provider does not apply to a provider", ErrOption)
+	}
+	if kind != Custom && o.Import != "" {
+		return fmt.Errorf("%w: Import does not apply to a component", ErrOption)
+	}
+	return nil
+}
+
 // checkSupport refuses the options that this engine would ignore.
 func (c *Client) checkSupport(o Options) error {
 	for _, option := range []struct {
@@ -78,10 +93,12 @@ func (c *Client) checkSupport(o Options) error {
 		isSet   bool
 		feature pulumirpc.ResourceMonitorFeature
 	}{
-		{"DeletedWith", o.DeletedWith != "", pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_DELETED_WITH},
-		{"ReplaceWith", len(o.ReplaceWith) > 0, pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_REPLACE_WITH},
-		{"ReplacementTrigger", o.hasTrigger(), pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_REPLACEMENT_TRIGGER},
+		{"DeletedWith", o.DeletedWith != "", deletedWith},
+		{"ReplaceWith", len(o.ReplaceWith) > 0, replaceWith},
+		{"ReplacementTrigger", o.hasTrigger(), replacementTrigger},
 		{"an alias with no URN", slices.ContainsFunc(o.Aliases, func(a Alias) bool { return a.URN == "" }), aliasSpecs},
+		{"hooks", o.Hooks.message() != nil, resourceHooks},
+		{"error hooks", len(o.Hooks.OnError) > 0, errorHooks},
 	} {
 		if option.isSet && !c.supports(option.feature) {
 			return tooOld(option.name)
@@ -89,8 +106,6 @@ func (c *Client) checkSupport(o Options) error {
 	}
 	return nil
 }
-
-const aliasSpecs = pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_ALIAS_SPECS
 
 func (o Options) hasTrigger() bool { return !o.ReplacementTrigger.Equal(codec.Value{}) }
 

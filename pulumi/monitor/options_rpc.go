@@ -24,7 +24,7 @@ func ReadOptions(m *pulumirpc.TransformResourceOptions) (Options, error) {
 		Protect: m.Protect, RetainOnDelete: m.RetainOnDelete, DeleteBeforeReplace: m.DeleteBeforeReplace,
 		IgnoreChanges: m.GetIgnoreChanges(), ReplaceOnChanges: m.GetReplaceOnChanges(), AdditionalSecretOutputs: m.GetAdditionalSecretOutputs(),
 		Import: m.GetImport(), DeletedWith: resourceref.URN(m.GetDeletedWith()), ReplaceWith: convert.All[resourceref.URN](m.GetReplaceWith()),
-		Provider: parseIfSet(m.GetProvider(), resourceref.ParseProvider, &faults),
+		Provider: parseIfSet(m.GetProvider(), resourceref.ParseProvider, &faults), Hooks: readHooks(m.GetHooks()),
 		Timeouts: Timeouts{
 			Create: parseIfSet(m.GetCustomTimeouts().GetCreate(), time.ParseDuration, &faults),
 			Update: parseIfSet(m.GetCustomTimeouts().GetUpdate(), time.ParseDuration, &faults),
@@ -45,9 +45,6 @@ func ReadOptions(m *pulumirpc.TransformResourceOptions) (Options, error) {
 		})
 	}
 	rest := &pulumirpc.TransformResourceOptions{PluginChecksums: m.GetPluginChecksums(), HideDiff: m.GetHideDiff()}
-	if proto.Size(m.GetHooks()) > 0 {
-		rest.Hooks = m.GetHooks()
-	}
 	if read := m.GetCustomTimeouts().GetRead(); read != "" {
 		rest.CustomTimeouts = &pulumirpc.RegisterResourceRequest_CustomTimeouts{Read: read}
 	}
@@ -78,7 +75,7 @@ func (o Options) message() (*pulumirpc.TransformResourceOptions, error) {
 		Protect: o.Protect, RetainOnDelete: o.RetainOnDelete, DeleteBeforeReplace: o.DeleteBeforeReplace,
 		IgnoreChanges: o.IgnoreChanges, ReplaceOnChanges: o.ReplaceOnChanges, AdditionalSecretOutputs: o.AdditionalSecretOutputs,
 		Import: o.Import, DeletedWith: string(o.DeletedWith), ReplaceWith: convert.All[string](o.ReplaceWith),
-		Providers: map[string]string{},
+		Providers: map[string]string{}, Hooks: o.Hooks.message(),
 	}
 	if t := o.Timeouts; t != (Timeouts{}) {
 		m.CustomTimeouts = &pulumirpc.RegisterResourceRequest_CustomTimeouts{Create: timeoutText(t.Create), Update: timeoutText(t.Update), Delete: timeoutText(t.Delete)}

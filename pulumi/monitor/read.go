@@ -19,13 +19,13 @@ import (
 
 // ReadResource has a provider read a resource that this stack does not manage. known is
 // what is already known of its state, or nil. While the ID is unknown, so are the outputs.
-// It takes the options Parent, DependsOn, Provider, Version, PluginDownloadURL and
+// It takes the options Parent, DependsOn, Provider, Version, PluginDownloadURL, Package and
 // AdditionalSecretOutputs.
 func (c *Client) ReadResource(ctx context.Context, typ resourceref.Type, name string, id codec.Output[string], known any, o Options) (Resource, error) {
 	doing := fmt.Sprintf("reading the %s %q", typ, name)
-	request, bag, err := c.reading(typ, name, id, known, o)
+	request, bag, err := c.reading(ctx, typ, name, id, known, o)
 	if err != nil {
-		return Resource{}, fmt.Errorf("%s: %w", doing, err)
+		return Resource{}, failed(ctx, doing, err)
 	}
 	var response pulumirpc.ReadResourceResponse
 	answer := withBag{message: &response, field: "properties"}
@@ -39,12 +39,14 @@ func (c *Client) ReadResource(ctx context.Context, typ resourceref.Type, name st
 	r := c.resource(Custom, &response, answer.bag, o.Version)
 	r.answer.Inputs = bag
 	o = c.resources.inherit(o, typ.Package())
-	c.resources.add(r.URN, o.Parent, treeNode{kind: Custom, providers: o.Providers, pending: r.IDUnknown})
+	c.resources.add(r.URN, o.Parent, treeNode{kind: Custom, providers: o.Providers, pkg: o.Package, pending: r.IDUnknown})
 	return r, outcome(doing, &response)
 }
 
-func (c *Client) reading(typ resourceref.Type, name string, id codec.Output[string], known any, o Options) (*pulumirpc.ReadResourceRequest, codec.Value, error) {
-	if err := o.only("a read", "Parent", "DependsOn", "Provider", "Version", "PluginDownloadURL", "AdditionalSecretOutputs"); err != nil {
+func (c *Client) reading(
+	ctx context.Context, typ resourceref.Type, name string, id codec.Output[string], known any, o Options,
+) (*pulumirpc.ReadResourceRequest, codec.Value, error) {
+	if err := o.only("a read", "Parent", "DependsOn", "Provider", "Version", "PluginDownloadURL", "Package", "AdditionalSecretOutputs"); err != nil {
 		return nil, codec.Value{}, err
 	}
 	idText, _ := id.Get()
@@ -61,11 +63,11 @@ func (c *Client) reading(typ resourceref.Type, name string, id codec.Output[stri
 		return nil, bag, err
 	}
 	o = c.resources.inherit(o, typ.Package())
-	provider, err := providerText(o.Provider)
+	provider, packageRef, err := c.plugin(ctx, o)
 	return &pulumirpc.ReadResourceRequest{
 		Type: string(typ), Name: name, Id: idText, Parent: string(o.Parent), Provider: provider, Version: o.Version, PluginDownloadURL: o.PluginDownloadURL,
-		Dependencies:            c.resources.dependencies(lists, slices.Concat(o.DependsOn, id.Dependencies())...),
-		AdditionalSecretOutputs: o.AdditionalSecretOutputs, AcceptSecrets: true, AcceptResources: true, AcceptsByteString: true,
+		Dependencies: c.resources.dependencies(lists, slices.Concat(o.DependsOn, id.Dependencies())...),
+		PackageRef:   packageRef, AdditionalSecretOutputs: o.AdditionalSecretOutputs, AcceptSecrets: true, AcceptResources: true, AcceptsByteString: true,
 	}, bag, err
 }
 

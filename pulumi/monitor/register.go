@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,6 +40,8 @@ func (k Kind) String() string {
 // RunStack registers the stack's root resource, runs the program, and exports what it
 // returns: a struct, a map, a Value or nil. The stack is the parent of each resource that
 // names no other.
+//
+// If the program has registered hooks, RunStack ends with [Client.WaitForShutdown].
 func (c *Client) RunStack(ctx context.Context, program func(ctx context.Context, c *Client) (outputs any, err error)) error {
 	stack, err := c.RegisterResource(ctx, Component, resourceref.StackType, c.deployment.Project+"-"+c.deployment.Stack, nil, Options{})
 	if err != nil {
@@ -49,7 +52,10 @@ func (c *Client) RunStack(ctx context.Context, program func(ctx context.Context,
 	if err != nil {
 		return err
 	}
-	return c.RegisterResourceOutputs(ctx, stack.URN, outputs)
+	if err := c.RegisterResourceOutputs(ctx, stack.URN, outputs); err != nil || !c.hasHooks.Load() {
+		return err
+	}
+	return c.WaitForShutdown(ctx)
 }
 
 // RegisterResource declares a resource, and returns when the engine has created or
@@ -59,16 +65,13 @@ func (c *Client) RunStack(ctx context.Context, program func(ctx context.Context,
 // With [ErrResourceFailed] the resource is valid too, and its outputs are unknown.
 func (c *Client) RegisterResource(ctx context.Context, kind Kind, typ resourceref.Type, name string, inputs any, o Options) (Resource, error) {
 	doing := fmt.Sprintf("registering the %s %q", typ, name)
-	if _, isProvider := typ.ProviderPackage(); isProvider && o.Provider != (resourceref.Ref{}) {
-		return Resource{}, fmt.Errorf("%s: %w: Provider does not apply to a provider", doing, ErrOption)
-	}
-	if kind != Custom && o.Import != "" {
-		return Resource{}, fmt.Errorf("%s: %w: Import does not apply to a component", doing, ErrOption)
+	if err := o.checkKind(kind, typ); err != nil {
+		return Resource{}, fmt.Errorf("%s: %w", doing, err)
 	}
 	o = c.resources.inherit(o, typ.Package())
-	request, bag, err := c.registration(kind, typ, name, inputs, o)
+	request, bag, err := c.registration(ctx, kind, typ, name, inputs, o)
 	if err != nil {
-		return Resource{}, fmt.Errorf("%s: %w", doing, err)
+		return Resource{}, failed(ctx, doing, err)
 	}
 	var response pulumirpc.RegisterResourceResponse
 	answer := withBag{message: &response, field: "object"}
@@ -76,25 +79,36 @@ func (c *Client) RegisterResource(ctx context.Context, kind Kind, typ resourcere
 		return Resource{}, failed(ctx, doing, err)
 	}
 	r := c.resource(kind, &response, answer.bag, o.Version)
-	if kind != Component {
+	var inputsErr error
+	switch kind {
+	case Custom:
+		r.answer.Inputs, inputsErr = sdk.Downgrade(bag, c.deployment.Features.Without(sdk.OutputValues), c.opts...)
+	case Remote:
 		r.answer.Inputs = bag
 	}
 	r.answer.PropertyDependencies = map[string][]resourceref.URN{}
 	for key, list := range response.GetPropertyDependencies() {
 		r.answer.PropertyDependencies[key] = convert.All[resourceref.URN](list.GetUrns())
 	}
+	if notes := c.resources.notesOn(r.URN); notes.isOwn {
+		o.Providers = notes.providers
+	}
+	// A provider's outputs are its settings, as any transforms have left them.
 	c.resources.add(r.URN, o.Parent, treeNode{
-		kind: kind, providers: o.Providers, pending: kind == Custom && response.GetId() == "", unknownInputs: bag.ContainsUnknown(),
+		kind: kind, providers: o.Providers, pkg: o.Package, pending: kind == Custom && response.GetId() == "", unconfigured: answer.bag.ContainsUnknown(),
 	})
-	return r, outcome(doing, &response)
+	return r, cmp.Or(outcome(doing, &response), inputsErr)
 }
 
-func (c *Client) registration(kind Kind, typ resourceref.Type, name string, inputs any, o Options) (*pulumirpc.RegisterResourceRequest, codec.Value, error) {
-	peer, references := c.deployment.Features.Without(sdk.OutputValues), codec.Option(nil)
+func (c *Client) registration(
+	ctx context.Context, kind Kind, typ resourceref.Type, name string, inputs any, o Options,
+) (*pulumirpc.RegisterResourceRequest, codec.Value, error) {
+	// Dependencies that stay inside the inputs reach the transforms, whoever has registered those.
+	peer := c.deployment.Features.OutputValuesIf(sdk.RegisterOutputValues)
 	if kind == Remote {
-		peer, references = c.deployment.Features, sdk.ExcludeReferences()
+		peer = c.deployment.Features
 	}
-	bag, lists, err := c.split(inputs, peer, references)
+	bag, lists, err := c.splitInputs(inputs, peer, kind == Remote)
 	if err != nil {
 		return nil, bag, err
 	}
@@ -119,6 +133,9 @@ func (c *Client) registration(kind Kind, typ resourceref.Type, name string, inpu
 		ImportId: m.GetImport(), CustomTimeouts: m.GetCustomTimeouts(), DeletedWith: m.GetDeletedWith(), ReplaceWith: m.GetReplaceWith(),
 		ReplacementTrigger: m.GetReplacementTrigger(), AliasSpecs: c.supports(aliasSpecs),
 	}
+	if request.PackageRef, err = c.packageRef(ctx, o); err != nil {
+		return nil, bag, err
+	}
 	if kind != Component {
 		request.Provider = m.GetProvider()
 	}
@@ -141,25 +158,7 @@ func (c *Client) registration(kind Kind, typ resourceref.Type, name string, inpu
 			request.PropertyDependencies[key] = &pulumirpc.RegisterResourceRequest_PropertyDependencies{Urns: c.resources.expand(urns)}
 		}
 	}
-	return request, bag, nil
-}
-
-// bagOf returns a struct, a map or a Value as a Value, and any nil as an empty map.
-func (c *Client) bagOf(x any) (codec.Value, error) {
-	bag, err := codec.ValueOf(x, c.opts...)
-	if err == nil && bag.Kind() == codec.KindNull {
-		return codec.ValueOf(struct{}{})
-	}
-	return bag, err
-}
-
-// split returns a bag for a peer, and the dependencies of each property.
-func (c *Client) split(x any, peer sdk.Features, more ...codec.Option) (codec.Value, map[string][]string, error) {
-	bag, err := c.bagOf(x)
-	if err != nil {
-		return bag, nil, err
-	}
-	return sdk.SplitDependencies(bag, peer, slices.Concat(c.opts, more)...)
+	return request, bag, c.prepareForCallbacks(request, callbackNotes{kind: kind, providers: o.Providers, inputDependencies: lists})
 }
 
 // settled is the engine's answer to a registration or a read.

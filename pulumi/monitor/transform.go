@@ -1,17 +1,17 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"sync"
+	"maps"
+	"slices"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/grpc"
 
 	"github.com/pvwire/pvwire/codec"
-	"github.com/pvwire/pvwire/pulumi/internal/loopback"
+	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/pulumi/internal/convert"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
@@ -21,7 +21,8 @@ type Draft struct {
 	Name string
 	// Custom is false for a component.
 	Custom bool
-	// A transform may change Inputs and Options, but not the parent.
+	// A transform may change Inputs and Options, but not the parent or the Package, which it
+	// does not see. The inputs have their secrets, unknowns and dependencies.
 	Inputs  codec.Value
 	Options Options
 }
@@ -29,19 +30,16 @@ type Draft struct {
 // RegisterStackTransform has the engine pass each resource that is registered from now on
 // to transform, the children of remote components too. It runs on a goroutine of its own,
 // perhaps several at once, until the client is closed. Its error fails the registration.
+//
+// The engine ignores a change to DependsOn for a resource that another client registers, such as
+// the child of a remote component. That change is [ErrOption].
 func (c *Client) RegisterStackTransform(ctx context.Context, transform func(ctx context.Context, resource *Draft) error) error {
-	if !c.supports(pulumirpc.ResourceMonitorFeature_RESOURCE_MONITOR_FEATURE_TRANSFORMS) {
-		return tooOld("transforms")
-	}
-	callbacks, err := c.callbackServer()
-	if err == nil {
-		callback := callbacks.add(func(ctx context.Context, request []byte) ([]byte, error) { return c.transform(ctx, request, transform) })
-		_, err = pulumirpc.NewResourceMonitorClient(c.conn).RegisterStackTransform(ctx, callback)
-	}
-	if err != nil {
-		return failed(ctx, "registering a stack transform", err)
-	}
-	return nil
+	serve := func(ctx context.Context, request []byte) ([]byte, error) { return c.transform(ctx, request, transform) }
+	return c.registerCallback(ctx, "a stack transform", transforms, serve, func(engine pulumirpc.ResourceMonitorClient, at *pulumirpc.Callback) error {
+		c.hasTransforms.Store(true)
+		_, err := engine.RegisterStackTransform(ctx, at)
+		return err
+	})
 }
 
 func (c *Client) transform(ctx context.Context, serialized []byte, transform func(context.Context, *Draft) error) ([]byte, error) {
@@ -55,17 +53,16 @@ func (c *Client) transform(ctx context.Context, serialized []byte, transform fun
 		return nil, err
 	}
 	options.Parent = resourceref.URN(request.GetParent())
-	draft := Draft{resourceref.Type(request.GetType()), request.GetName(), request.GetCustom(), given.bag, options}
+	options.forwarded = cmp.Or(options.forwarded, &pulumirpc.TransformResourceOptions{})
+	before := Draft{resourceref.Type(request.GetType()), request.GetName(), request.GetCustom(), given.bag, options}
+	draft := before
+	draft.Options.DependsOn, draft.Options.Providers = slices.Clone(options.DependsOn), maps.Clone(options.Providers)
 	if err := transform(ctx, &draft); err != nil {
 		return nil, err
 	}
-	if string(draft.Type) != request.GetType() || draft.Name != request.GetName() || draft.Custom != request.GetCustom() || draft.Options.Parent != options.Parent {
-		return nil, fmt.Errorf("%w: a transform cannot change a resource's type, name, kind or parent", ErrOption)
+	if err := c.settleDraft(before, &draft); err != nil {
+		return nil, fmt.Errorf("transforming the %s %q: %w", before.Type, before.Name, err)
 	}
-	if err := c.checkSupport(draft.Options); err != nil {
-		return nil, err
-	}
-	draft.Options.forwarded = options.forwarded
 	var response pulumirpc.TransformResponse
 	if response.Options, err = draft.Options.message(); err != nil {
 		return nil, err
@@ -73,56 +70,153 @@ func (c *Client) transform(ctx context.Context, serialized []byte, transform fun
 	return (&withBag{&response, "properties", draft.Inputs}).marshal(c.opts)
 }
 
-type callback func(ctx context.Context, request []byte) (response []byte, err error)
+// settleDraft gives a transform's changes the meaning that they have in RegisterResource, and
+// refuses those that the engine would ignore.
+func (c *Client) settleDraft(before Draft, draft *Draft) error {
+	o, was := &draft.Options, before.Options
+	if draft.Type != before.Type || draft.Name != before.Name || draft.Custom != before.Custom || o.Parent != was.Parent {
+		return fmt.Errorf("%w: a transform cannot change a resource's type, name, kind or parent", ErrOption)
+	}
+	// A transform that has made new Options from scratch keeps the hooks, and the options that it cannot see.
+	if o.forwarded == nil && o.Hooks.message() == nil {
+		o.Hooks = was.Hooks
+	}
+	o.forwarded = was.forwarded
 
-// callbackServer is where the engine calls back into the program.
-type callbackServer struct {
-	pulumirpc.UnimplementedCallbacksServer
-	server  *grpc.Server
-	address string
+	urn := c.urnOf(string(o.Parent), string(draft.Type), draft.Name)
+	notes := c.resources.notesOn(urn)
+	if !notes.isOwn && !draft.Custom {
+		// The engine does not say whether someone else's component is remote. Taking it for one adds no dependency.
+		notes.kind = Remote
+	}
+	changed := Options{Provider: ifChanged(was.Provider, o.Provider), Import: ifChanged(was.Import, o.Import)}
+	if err := cmp.Or(changed.checkKind(notes.kind, draft.Type), c.checkSupport(*o), c.settleProvider(was, o, draft.Type.Package())); err != nil {
+		return err
+	}
+	notes.providers = withChanges(notes.providers, was, *o)
 
-	mu      sync.Mutex
-	byToken map[string]callback
+	inputs, lists, err := c.splitInputs(draft.Inputs, c.deployment.Features.With(sdk.OutputValues), notes.kind == Remote)
+	if err == nil {
+		draft.Inputs, err = c.mapProperties(inputs, c.addListed(lists))
+	}
+	notes.inputDependencies = lists
+	c.resources.note(urn, notes)
+	if notes.isOwn {
+		o.DependsOn = convert.All[resourceref.URN](c.resources.dependencies(lists, slices.Concat(o.DependsOn, o.ReplacementTrigger.AllDependencies())...))
+	} else if !slices.Equal(c.resources.dependencies(nil, o.DependsOn...), c.resources.dependencies(nil, was.DependsOn...)) {
+		return fmt.Errorf("%w: the engine ignores a transform's DependsOn for a resource that another client registers, such as "+
+			"the child of a remote component; leave it out, or pass the dependency in an input", ErrOption)
+	}
+	return err
 }
 
-func (c *Client) callbackServer() (*callbackServer, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch {
-	case c.closed:
-		return nil, errors.New("the client is closed")
-	case c.callbacks != nil:
-		return c.callbacks, nil
+// ifChanged returns the new value if it differs from the old, and otherwise the zero value.
+func ifChanged[T comparable](was, is T) (changed T) {
+	if is != was {
+		return is
 	}
-	s := &callbackServer{byToken: map[string]callback{}}
-	var err error
-	s.server, err = loopback.Serve(func(server *grpc.Server, address string) {
-		s.address = address
-		pulumirpc.RegisterCallbacksServer(server, s)
+	return changed
+}
+
+// settleProvider makes a transform's choice of provider take effect. After a transform the
+// engine takes Provider whatever its package is, and does not look into Providers for one.
+func (c *Client) settleProvider(was Options, o *Options, tokenPackage string) error {
+	registered := c.packages.serving(tokenPackage)
+	if o.Package != nil {
+		return fmt.Errorf("%w: a transform cannot change the Package", ErrOption)
+	}
+	if registered != nil && (o.Version != was.Version || o.PluginDownloadURL != was.PluginDownloadURL) {
+		return errVersionWithPackage
+	}
+	pkg := registered.providerPackage(tokenPackage)
+	if chosen, isProvider := ifChanged(was.Provider, o.Provider).URN.Type().ProviderPackage(); isProvider {
+		providers := map[string]resourceref.Ref{}
+		maps.Copy(providers, o.Providers)
+		providers[chosen], o.Providers = o.Provider, providers
+		// The provider so far shows which package serves an extension that someone else has registered.
+		if serving, _ := was.Provider.URN.Type().ProviderPackage(); chosen != pkg && chosen != serving {
+			o.Provider = was.Provider
+		}
+	}
+	o.Provider = cmp.Or(o.Provider, ifChanged(was.Providers[pkg], o.Providers[pkg]))
+	return nil
+}
+
+// withChanges returns the providers of a resource's children after a transform.
+func withChanges(providers map[string]resourceref.Ref, was, is Options) map[string]resourceref.Ref {
+	changed := map[string]resourceref.Ref{}
+	maps.Copy(changed, providers)
+	maps.DeleteFunc(changed, func(pkg string, provider resourceref.Ref) bool {
+		return was.Providers[pkg] != is.Providers[pkg] || provider.URN == was.Provider.URN && is.Provider != was.Provider
 	})
+	maps.Copy(changed, is.Providers)
+	return changed
+}
+
+// InvokeDraft is a call of a provider's function that is about to be made, as a transform sees it.
+type InvokeDraft struct {
+	Token string
+	// A transform may change Args, and the options Provider, Version and PluginDownloadURL.
+	Args    codec.Value
+	Options Options
+}
+
+// RegisterInvokeTransform has the engine pass each invoke from now on to transform, those of
+// remote components too, and its own function pulumi:pulumi:getResource. An invoke that
+// [Client.Invoke] puts off never reaches the engine, and so no transform. The transform's error
+// fails the invoke. The engine runs one such transform at a time, so it must not invoke anything.
+func (c *Client) RegisterInvokeTransform(ctx context.Context, transform func(ctx context.Context, invoke *InvokeDraft) error) error {
+	serve := func(ctx context.Context, request []byte) ([]byte, error) {
+		return c.transformInvoke(ctx, request, transform)
+	}
+	return c.registerCallback(ctx, "an invoke transform", invokeTransforms, serve, func(engine pulumirpc.ResourceMonitorClient, at *pulumirpc.Callback) error {
+		c.hasInvokeTransforms.Store(true)
+		_, err := engine.RegisterStackInvokeTransform(ctx, at)
+		return err
+	})
+}
+
+func (c *Client) transformInvoke(ctx context.Context, serialized []byte, transform func(context.Context, *InvokeDraft) error) ([]byte, error) {
+	var request pulumirpc.TransformInvokeRequest
+	given := withBag{message: &request, field: "args"}
+	if err := given.unmarshal(serialized, c.opts); err != nil {
+		return nil, err
+	}
+	was, err := ReadOptions(convert.Message(&pulumirpc.TransformResourceOptions{}, request.GetOptions()))
 	if err != nil {
 		return nil, err
 	}
-	c.callbacks = s
-	return s, nil
-}
-
-func (s *callbackServer) add(f callback) *pulumirpc.Callback {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	// Any process on the machine can reach the port, so the token must not be guessable.
-	token := rand.Text()
-	s.byToken[token] = f
-	return &pulumirpc.Callback{Target: s.address, Token: token, AcceptsByteString: true}
-}
-
-func (s *callbackServer) Invoke(ctx context.Context, request *pulumirpc.CallbackInvokeRequest) (*pulumirpc.CallbackInvokeResponse, error) {
-	s.mu.Lock()
-	f := s.byToken[request.GetToken()]
-	s.mu.Unlock()
-	if f == nil {
-		return nil, errors.New("no callback has that token")
+	draft := InvokeDraft{request.GetToken(), given.bag, was}
+	if err := transform(ctx, &draft); err != nil {
+		return nil, err
 	}
-	response, err := f(ctx, request.GetRequest())
-	return &pulumirpc.CallbackInvokeResponse{Response: response}, err
+	o := draft.Options
+	if o.forwarded = was.forwarded; draft.Token != request.GetToken() {
+		return nil, fmt.Errorf("%w: a transform cannot change an invoke's token", ErrOption)
+	}
+	if err := o.only("an invoke's transform", "Provider", "Version", "PluginDownloadURL"); err != nil {
+		return nil, err
+	}
+	if err := c.settleProvider(was, &o, resourceref.Type(draft.Token).Package()); err != nil {
+		return nil, err
+	}
+	args, _, err := c.splitInputs(draft.Args, c.deployment.Features.With(sdk.OutputValues), false)
+	if err != nil {
+		return nil, err
+	}
+	// The engine drops unknown arguments and calls the function without them, unless they depend
+	// on a resource that does not exist yet.
+	mayBePending := func(urn resourceref.URN) bool {
+		node := c.resources.node(urn)
+		return node.pending || node.kind == Remote || c.resources.isForeign(urn)
+	}
+	if args.ContainsUnknown() && !given.bag.ContainsUnknown() && !slices.ContainsFunc(args.AllDependencies(), mayBePending) {
+		return nil, &codec.Error{Err: codec.ErrUnknown, Detail: "a transform has added an unknown argument, which the engine would leave out of the call"}
+	}
+	options, err := o.message()
+	if err != nil {
+		return nil, err
+	}
+	response := &pulumirpc.TransformInvokeResponse{Options: convert.Message(&pulumirpc.TransformInvokeOptions{}, options)}
+	return (&withBag{response, "args", args}).marshal(c.opts)
 }

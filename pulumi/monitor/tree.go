@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ type resourceTree struct {
 	// root is the parent of the resources that name none.
 	root  resourceref.URN
 	nodes map[resourceref.URN]*treeNode
+	notes map[resourceref.URN]callbackNotes
 }
 
 type treeNode struct {
@@ -22,10 +24,39 @@ type treeNode struct {
 	children []string
 	// providers holds the explicit providers that the resource and its children use, by package.
 	providers map[string]resourceref.Ref
+	// pkg is the option Package, which the resource's methods need too.
+	pkg *Package
 	// pending: the resource is a custom one that does not exist yet.
 	pending bool
-	// unknownInputs matters for a provider, which the engine then does not call.
-	unknownInputs bool
+	// unconfigured matters for a provider: it has an unknown setting, so the engine does not call it.
+	unconfigured bool
+}
+
+// callbackNotes is what hooks and transforms need to know of a resource, and the engine does not
+// tell them. Only a client that has such callbacks keeps notes.
+type callbackNotes struct {
+	// isOwn says that this client registers the resource, with a transform of the resource's own.
+	// Only then are kind and providers set.
+	isOwn     bool
+	kind      Kind
+	providers map[string]resourceref.Ref
+	// inputDependencies has the dependencies of each input.
+	inputDependencies map[string][]string
+}
+
+func (t *resourceTree) note(urn resourceref.URN, notes callbackNotes) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.notes == nil {
+		t.notes = map[resourceref.URN]callbackNotes{}
+	}
+	t.notes[urn] = notes
+}
+
+func (t *resourceTree) notesOn(urn resourceref.URN) callbackNotes {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.notes[urn]
 }
 
 func (t *resourceTree) add(urn, parent resourceref.URN, node treeNode) {
@@ -55,6 +86,13 @@ func (t *resourceTree) node(urn resourceref.URN) treeNode {
 	return treeNode{}
 }
 
+// isForeign reports whether someone else has registered the resource. The empty URN names none.
+func (t *resourceTree) isForeign(urn resourceref.URN) bool {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return urn != "" && t.nodes[urn] == nil
+}
+
 // inherit fills in what options take from further up: the root as the parent, and the
 // parent's providers. pkg is the package of the resource or function.
 func (t *resourceTree) inherit(o Options, pkg string) Options {
@@ -67,10 +105,9 @@ func (t *resourceTree) inherit(o Options, pkg string) Options {
 	maps.Copy(providers, t.node(o.Parent).providers)
 	maps.Copy(providers, o.Providers)
 	if own, isProvider := o.Provider.URN.Type().ProviderPackage(); isProvider {
-		providers[own] = o.Provider
-	} else if o.Provider == (resourceref.Ref{}) {
-		o.Provider = providers[pkg]
+		providers[own], o.Provider = o.Provider, resourceref.Ref{}
 	}
+	o.Provider = cmp.Or(o.Provider, providers[o.Package.providerPackage(pkg)])
 	o.Providers = providers
 	return o
 }

@@ -1,4 +1,5 @@
-// Package convert moves lists between the string types of pvwire, of Pulumi and of its messages.
+// Package convert moves data between types that differ only in name: the string types of pvwire
+// and of Pulumi, and messages with the same fields.
 package convert
 
 // All returns the texts as another string type, and nil if there are none.

@@ -4,8 +4,8 @@
 //
 // Unlike the mocks in Pulumi's SDKs, it behaves as the engine does on a stack's first preview
 // or update: it makes the engine's URNs, keeps what a preview cannot know unknown, carries
-// secrecy from inputs to outputs, honours additionalSecretOutputs and runs transforms. It says
-// that it lacks hooks and invoke transforms.
+// secrecy from inputs to outputs, resolves providers, and runs transforms and the hooks of a
+// create. Where it cannot follow the engine, it returns an error.
 package monitortest
 
 import (
@@ -27,7 +27,8 @@ import (
 
 // Mocks says what the monitor answers. The zero Mocks is an update in which every resource
 // returns its inputs. The functions may be called from several goroutines at once, and
-// what they return is anything that codec.ValueOf takes.
+// what they return is anything that codec.ValueOf takes. If t.Fatal or require ends one of them,
+// or a hook or a transform, the call that it serves fails.
 type Mocks struct {
 	// These are "organization", "project" and "stack" if they are empty.
 	Organization, Project, Stack string
@@ -36,12 +37,13 @@ type Mocks struct {
 	Config           map[string]string
 	ConfigSecretKeys []string
 	// Features is what the monitor says that it accepts; nil stands for sdk.AllFeatures. Take
-	// some out to mock an older engine. It never has hooks, invoke transforms or state migrations.
+	// some out to mock an older engine. It never has state migrations.
 	Features *sdk.Features
 
 	// NewResource stands for a provider that creates or reads a resource, or that constructs
 	// a remote component if Construct is nil. The outputs that it returns are added to the
-	// inputs. Without it, or if it returns no ID, the ID is the name followed by "-id".
+	// inputs. Without it, or if it returns no ID, the ID is the name followed by "-id". Its error
+	// runs the resource's error hooks, and it is called again if they ask for that.
 	//
 	// A preview creates nothing, so it calls NewResource only for reads. The ID of a new
 	// resource is then unknown, and so is each output that is not an input.
@@ -73,7 +75,8 @@ type Resource struct {
 	// Inputs are as any transforms have left them. The Outputs of a component are those that
 	// were registered for it. Neither has dependencies in it, as in a stack's state.
 	Inputs, Outputs codec.Value
-	// Options has the parent, and in DependsOn all dependencies.
+	// Options has the parent, and in DependsOn all dependencies. Provider is the zero Ref for a
+	// default provider.
 	Options monitor.Options
 	// PropertyDependencies holds the inputs that have any.
 	PropertyDependencies map[string][]resourceref.URN
@@ -86,6 +89,8 @@ type Call struct {
 	Args codec.Value
 	// Provider is the zero Ref for a default provider.
 	Provider resourceref.Ref
+	// Package is the parameterized package that the call has named, if any.
+	Package *monitor.Package
 }
 
 // Monitor is a running mock.
@@ -94,12 +99,10 @@ type Monitor struct {
 	mocks   Mocks
 	address string
 
-	mu        sync.Mutex
-	resources []Resource
-	byURN     map[resourceref.URN]int
-	// transforms holds those of each resource, which apply to its descendants too. Those of
-	// the stack are under the empty URN.
-	transforms map[resourceref.URN][]*pulumirpc.Callback
+	mu sync.Mutex
+	deployment
+	// connections holds one for each address that the mock has dialed.
+	connections map[string]*grpc.ClientConn
 }
 
 // Start starts a monitor, which stops when the test ends.
@@ -107,27 +110,47 @@ func Start(t testing.TB, mocks Mocks) *Monitor {
 	t.Helper()
 	mocks.Organization, mocks.Project, mocks.Stack = cmp.Or(mocks.Organization, "organization"), cmp.Or(mocks.Project, "project"), cmp.Or(mocks.Stack, "stack")
 	mocks.Features = new(supported(mocks.Features))
-	m := &Monitor{t: t, mocks: mocks}
+	m := &Monitor{t: t, mocks: mocks, connections: map[string]*grpc.ClientConn{}}
 	m.reset()
 	running, err := loopback.Serve(func(s *grpc.Server, address string) {
 		m.address = address
 		pulumirpc.RegisterResourceMonitorServer(s, server{Monitor: m})
+		pulumirpc.RegisterEngineServer(s, engineServer{Monitor: m})
 	})
 	if err != nil {
 		t.Fatalf("starting the mock monitor: %v", err)
 	}
-	t.Cleanup(running.Stop)
+	t.Cleanup(func() {
+		running.Stop()
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		for _, conn := range m.connections {
+			_ = conn.Close() // It fails only if a component has closed EngineConn already.
+		}
+	})
 	return m
 }
 
 func (m *Monitor) reset() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.resources, m.byURN, m.transforms = nil, map[resourceref.URN]int{}, map[resourceref.URN][]*pulumirpc.Callback{}
+	m.deployment = newDeployment()
+}
+
+// connect returns the one connection to an address.
+func (m *Monitor) connect(address string) (conn *grpc.ClientConn, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if conn = m.connections[address]; conn == nil {
+		if conn, err = loopback.Dial(address); err == nil {
+			m.connections[address] = conn
+		}
+	}
+	return conn, err
 }
 
 // RunRequest returns the request with which the engine would start a program. Its
-// MonitorAddress is for programs in other languages.
+// MonitorAddress is for programs in other languages, and is the engine's address too.
 func (m *Monitor) RunRequest() *pulumirpc.RunRequest {
 	return &pulumirpc.RunRequest{
 		MonitorAddress: m.address, Organization: m.mocks.Organization, Project: m.mocks.Project, Stack: m.mocks.Stack,
@@ -151,22 +174,30 @@ func (m *Monitor) Run(program func(ctx context.Context, c *monitor.Client) (outp
 func (m *Monitor) Resources() []Resource {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.Clone(m.resources)
+	all := slices.Grow([]Resource(nil), len(m.records))
+	for _, r := range m.records {
+		all = append(all, r.Resource)
+	}
+	return all
 }
 
 // Resource returns the one resource with that name or URN, and otherwise fails the test. The
 // stack's outputs are those of the resource named PROJECT-STACK.
 func (m *Monitor) Resource(nameOrURN string) Resource {
 	m.t.Helper()
-	var found []Resource
-	var all []resourceref.URN
-	for _, r := range m.Resources() {
-		if all = append(all, r.URN); r.Name == nameOrURN || string(r.URN) == nameOrURN {
-			found = append(found, r)
+	if r, found := m.find(resourceref.URN(nameOrURN)); found {
+		return r.Resource
+	}
+	m.mu.Lock()
+	named := m.byName[nameOrURN]
+	m.mu.Unlock()
+	if len(named) != 1 {
+		var all []resourceref.URN
+		for _, r := range m.Resources() {
+			all = append(all, r.URN)
 		}
+		m.t.Fatalf("%d resources are named %q, among %q", len(named), nameOrURN, all)
 	}
-	if len(found) != 1 {
-		m.t.Fatalf("%d resources are named %q, among %q", len(found), nameOrURN, all)
-	}
-	return found[0]
+	r, _ := m.find(named[0])
+	return r.Resource
 }

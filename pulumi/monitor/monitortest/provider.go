@@ -4,38 +4,33 @@ import (
 	"context"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/pulumi/internal/convert"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
 // construct has a provider's own code make a remote component. It returns the component's
 // state with its dependencies.
-func (m *Monitor) construct(
-	ctx context.Context, r Resource, options *pulumirpc.TransformResourceOptions, inputs codec.Value, transforms []*pulumirpc.Callback,
-) (urn resourceref.URN, state codec.Value, err error) {
+func (m *Monitor) construct(ctx context.Context, r *record, inputs codec.Value) (urn resourceref.URN, state codec.Value, err error) {
 	run := m.RunRequest()
-	request := &pulumirpc.ConstructRequest{
+	request := convert.Message(&pulumirpc.ConstructRequest{
 		MonitorEndpoint: m.address, Organization: run.GetOrganization(), Project: run.GetProject(), Stack: run.GetStack(),
 		DryRun: run.GetDryRun(), Config: run.GetConfig(), ConfigSecretKeys: run.GetConfigSecretKeys(), AcceptsOutputValues: true,
 
-		Type: string(r.Type), Name: r.Name, Parent: string(r.Options.Parent), Dependencies: options.GetDependsOn(), Providers: options.GetProviders(),
-		Protect: r.Options.Protect, RetainOnDelete: r.Options.RetainOnDelete, DeleteBeforeReplace: options.DeleteBeforeReplace,
-		IgnoreChanges: options.GetIgnoreChanges(), ReplaceOnChanges: options.GetReplaceOnChanges(), AdditionalSecretOutputs: options.GetAdditionalSecretOutputs(),
-		Aliases: options.GetAliases(), DeletedWith: string(r.Options.DeletedWith), ReplaceWith: options.GetReplaceWith(), ReplacementTrigger: options.GetReplacementTrigger(),
-		InputDependencies: dependencyLists(inputs, func(urns []string) *pulumirpc.ConstructRequest_PropertyDependencies {
+		Type: string(r.Type), Name: r.Name, Parent: string(r.Options.Parent), Dependencies: convert.All[string](r.Options.DependsOn),
+		InputDependencies: dependencyLists(inputs, r.PropertyDependencies, func(urns []string) *pulumirpc.ConstructRequest_PropertyDependencies {
 			return &pulumirpc.ConstructRequest_PropertyDependencies{Urns: urns}
 		}),
-	}
-	if t := options.GetCustomTimeouts(); t != nil {
-		request.CustomTimeouts = &pulumirpc.ConstructRequest_CustomTimeouts{Create: t.GetCreate(), Update: t.GetUpdate(), Delete: t.GetDelete(), Read: t.GetRead()}
+	}, r.options)
+	if hooks := r.options.GetHooks(); proto.Size(hooks) > 0 {
+		request.ResourceHooks = convert.Message(&pulumirpc.ConstructRequest_ResourceHooksBinding{}, hooks)
 	}
 	if request.Inputs, err = codec.Encode(sdk.UpgradeToOutputs(inputs)); err != nil {
 		return "", state, err
 	}
-	// The component's children are registered before Construct returns.
-	m.addTransforms(r.URN, transforms...)
 	response, err := m.mocks.Construct(ctx, request)
 	if err != nil {
 		return "", state, err
@@ -53,7 +48,7 @@ func (m *Monitor) serveCall(ctx context.Context, call Call) (result codec.Value,
 	request := &pulumirpc.CallRequest{
 		MonitorEndpoint: m.address, Project: m.mocks.Project, Stack: m.mocks.Stack, DryRun: m.mocks.Preview, Config: m.mocks.Config,
 		Tok: call.Token, AcceptsOutputValues: true,
-		ArgDependencies: dependencyLists(call.Args, func(urns []string) *pulumirpc.CallRequest_ArgumentDependencies {
+		ArgDependencies: dependencyLists(call.Args, nil, func(urns []string) *pulumirpc.CallRequest_ArgumentDependencies {
 			return &pulumirpc.CallRequest_ArgumentDependencies{Urns: urns}
 		}),
 	}

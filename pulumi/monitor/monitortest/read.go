@@ -16,6 +16,7 @@ import (
 	"github.com/pvwire/pvwire/codec/pvjson"
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/codec/state"
+	"github.com/pvwire/pvwire/pulumi/internal/convert"
 	"github.com/pvwire/pvwire/pulumi/monitor"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/secret/passphrase"
@@ -26,17 +27,16 @@ func (s server) ReadResource(ctx context.Context, request *pulumirpc.ReadResourc
 	r, err := s.resourceToRead(request)
 	switch {
 	case err != nil:
-	case request.GetId() == sig.Unknown, s.waitsForCreation(r.Options.DependsOn):
-		r.ID, r.IDUnknown, r.Outputs = "", true, emptyBag
-	case s.isUnconfigured(r.Options.Provider):
-		r.Outputs = emptyBag
+	case request.GetId() == sig.Unknown, slices.ContainsFunc(r.Options.DependsOn, s.isPlanned):
+		r.ID, r.IDUnknown = "", true
+	case s.isUnconfigured(r.provider):
 	case r.Type == resourceref.StackReferenceType:
-		r.Outputs, err = s.stackReference(r)
+		r.Outputs, err = s.stackReference(r.Resource)
 	default:
-		r, err = s.create(ctx, r)
+		err = s.askProvider(ctx, r)
 	}
 	if err == nil {
-		err = s.record(r, nil)
+		err = s.save(r)
 	}
 	if err != nil {
 		return nil, err
@@ -46,21 +46,22 @@ func (s server) ReadResource(ctx context.Context, request *pulumirpc.ReadResourc
 	return response, err
 }
 
-func (m *Monitor) resourceToRead(request *pulumirpc.ReadResourceRequest) (Resource, error) {
-	r, err := m.newResource(request.GetParent(), request.GetType(), request.GetName())
+// resourceToRead gives a read nothing of its parent's, and no transforms or hooks, as the engine does.
+func (m *Monitor) resourceToRead(request *pulumirpc.ReadResourceRequest) (*record, error) {
+	r, err := m.newRecord(monitor.Custom, request.GetParent(), request.GetType(), request.GetName())
 	if err != nil {
-		return r, err
+		return nil, err
 	}
-	r.Options, err = monitor.ReadOptions(&pulumirpc.TransformResourceOptions{
-		DependsOn: request.GetDependencies(), Provider: request.GetProvider(), Version: request.GetVersion(),
-		PluginDownloadUrl: request.GetPluginDownloadURL(), AdditionalSecretOutputs: request.GetAdditionalSecretOutputs(),
-	})
+	r.External, r.ID = true, request.GetId()
+	if r.Inputs, err = received(request.GetProperties()); err == nil {
+		r.Inputs, err = withoutDependencies(r.Inputs)
+	}
 	if err != nil {
-		return r, err
+		return nil, err
 	}
-	r.Kind, r.External, r.ID, r.Options.Parent = monitor.Custom, true, request.GetId(), resourceref.URN(request.GetParent())
-	if r.Inputs, err = received(request.GetProperties()); err != nil {
-		return r, err
+	options := convert.Message(&pulumirpc.TransformResourceOptions{DependsOn: request.GetDependencies(), PluginDownloadUrl: request.GetPluginDownloadURL()}, request)
+	if err := m.applyOptions(r, options, request.GetPackageRef()); err != nil {
+		return nil, err
 	}
 	return r, m.checkPlace(r)
 }
@@ -86,7 +87,7 @@ func (m *Monitor) stackReference(r Resource) (codec.Value, error) {
 			secretNames = append(secretNames, name)
 		}
 	}
-	return settle(r, map[string]any{"outputs": outputs, "secretOutputNames": secretNames})
+	return withInputs(r.Inputs, map[string]any{"outputs": outputs, "secretOutputNames": secretNames})
 }
 
 // ReadExport returns a stack's outputs, for [Mocks.Stacks], from a file that pulumi stack export

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/sdk"
@@ -20,37 +18,25 @@ import (
 )
 
 func (s server) RegisterResource(ctx context.Context, request *pulumirpc.RegisterResourceRequest) (*pulumirpc.RegisterResourceResponse, error) {
-	r, options, inputs, err := s.readRegistration(ctx, request)
+	r, inputs, err := s.readRegistration(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	// answer is what the program gets, which for a local component is nothing.
-	answer := emptyBag
-	switch {
-	case r.Kind != monitor.Component && s.isUnconfigured(r.Options.Provider):
-		// In a remote component's place the engine registers an empty one.
-		if r.IDUnknown = r.Kind == monitor.Custom; !r.IDUnknown {
-			r.Inputs, r.PropertyDependencies = emptyBag, nil
-		}
-		err = s.record(r, request.GetTransforms())
-	case r.Kind == monitor.Remote && s.mocks.Construct != nil:
-		r.URN, answer, err = s.construct(ctx, r, options, inputs, request.GetTransforms())
-	case r.Kind == monitor.Component:
-		err = s.record(r, request.GetTransforms())
-	default:
-		if r, err = s.create(ctx, r); err == nil {
-			answer, err = r.Outputs, s.record(r, request.GetTransforms())
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	response := &pulumirpc.RegisterResourceResponse{Urn: string(r.URN), Id: idOnTheWire(r)}
+	response := &pulumirpc.RegisterResourceResponse{}
+	var answer codec.Value
 	if r.Kind == monitor.Remote {
-		response.PropertyDependencies = dependencyLists(answer, func(urns []string) *pulumirpc.RegisterResourceResponse_PropertyDependencies {
+		answer, err = s.registerRemote(ctx, r, inputs)
+		response.PropertyDependencies = dependencyLists(answer, nil, func(urns []string) *pulumirpc.RegisterResourceResponse_PropertyDependencies {
 			return &pulumirpc.RegisterResourceResponse_PropertyDependencies{Urns: urns}
 		})
+	} else {
+		err = s.create(ctx, r)
+		answer = r.Outputs
 	}
+	if err != nil {
+		return nil, err
+	}
+	response.Urn, response.Id = string(r.URN), idOnTheWire(r.Resource)
 	outputs := maps.Collect(answer.Entries())
 	if !request.GetSupportsPartialValues() {
 		maps.DeleteFunc(outputs, func(_ string, v codec.Value) bool { return v.ContainsUnknown() })
@@ -67,151 +53,144 @@ func idOnTheWire(r Resource) string {
 	return r.ID
 }
 
-// readRegistration returns a request's resource after the transforms, with its options as a
-// message, and its inputs with their dependencies.
-func (m *Monitor) readRegistration(
-	ctx context.Context, request *pulumirpc.RegisterResourceRequest,
-) (r Resource, options *pulumirpc.TransformResourceOptions, inputs codec.Value, err error) {
-	if r, err = m.newResource(request.GetParent(), request.GetType(), request.GetName()); err != nil {
-		return r, nil, inputs, err
-	}
-	if r.Kind = monitor.Component; request.GetCustom() {
-		r.Kind = monitor.Custom
+// readRegistration returns a request's resource after the transforms, and its inputs with the
+// dependencies that are inside them.
+func (m *Monitor) readRegistration(ctx context.Context, request *pulumirpc.RegisterResourceRequest) (r *record, inputs codec.Value, err error) {
+	kind := monitor.Component
+	if request.GetCustom() {
+		kind = monitor.Custom
 	} else if request.GetRemote() {
-		r.Kind = monitor.Remote
+		kind = monitor.Remote
 	}
-	if r.Kind != monitor.Component {
-		if _, err := resourceref.ParseType(request.GetType()); err != nil {
-			return r, nil, inputs, err
+	if len(request.GetStateMigrations()) > 0 {
+		return nil, inputs, errors.New("the mock has no earlier state, and so runs no state migrations")
+	}
+	if r, err = m.newRecord(kind, request.GetParent(), request.GetType(), request.GetName()); err != nil {
+		return nil, inputs, err
+	}
+	if inputs, err = received(request.GetObject()); err != nil {
+		return nil, inputs, err
+	}
+	listed, err := listedDependencies(request, inputs)
+	if err != nil {
+		return nil, inputs, err
+	}
+	// Only for a resource with transforms of its own does the engine show the listed dependencies to
+	// the transforms, and take theirs in exchange. Otherwise it ignores their DependsOn.
+	hasOwnTransforms := len(request.GetTransforms()) > 0
+	if hasOwnTransforms {
+		if inputs, err = withListed(inputs, listed); err != nil {
+			return nil, inputs, err
+		}
+		listed = nil
+	}
+	inputs, options, err := m.transform(ctx, r, m.transformsFor(r, request.GetTransforms()), inputs, m.inheritedOptions(r, request))
+	if err != nil {
+		return nil, inputs, err
+	}
+	if !hasOwnTransforms {
+		options.DependsOn = request.GetDependencies()
+	}
+	r.PropertyDependencies = map[string][]resourceref.URN{}
+	maps.Copy(r.PropertyDependencies, listed)
+	maps.Copy(r.PropertyDependencies, dependencyLists(inputs, listed, convert.All[resourceref.URN, string]))
+	maps.DeleteFunc(r.PropertyDependencies, func(_ string, urns []resourceref.URN) bool { return len(urns) == 0 })
+	if r.Inputs, err = withoutDependencies(inputs); err != nil {
+		return nil, inputs, err
+	}
+	if err := m.applyOptions(r, options, request.GetPackageRef()); err != nil {
+		return nil, inputs, err
+	}
+	return r, inputs, m.checkPlace(r)
+}
+
+// listedDependencies returns the dependencies that a request lists beside its inputs.
+func listedDependencies(request *pulumirpc.RegisterResourceRequest, inputs codec.Value) (map[string][]resourceref.URN, error) {
+	listed := map[string][]resourceref.URN{}
+	for key, list := range request.GetPropertyDependencies() {
+		listed[key] = sortedSet(convert.All[resourceref.URN](list.GetUrns()))
+	}
+	if request.GetUsesOutputValues() && len(listed) > 0 {
+		return nil, errors.New("a request with usesOutputValues must not have propertyDependencies")
+	}
+	// To the engine, a request with no lists at all makes every input depend on everything.
+	if len(listed) == 0 && !request.GetRemote() && !request.GetUsesOutputValues() {
+		for key := range inputs.Entries() {
+			listed[key] = convert.All[resourceref.URN](request.GetDependencies())
 		}
 	}
-	properties, options, err := m.transform(ctx, request, m.inheritedOptions(request))
-	if err != nil {
-		return r, nil, inputs, err
+	return listed, nil
+}
+
+// withListed puts a property's list on the property as a whole, unless all of it is inside already.
+func withListed(inputs codec.Value, listed map[string][]resourceref.URN) (codec.Value, error) {
+	properties := maps.Collect(inputs.Entries())
+	for key, property := range properties {
+		if inside := property.AllDependencies(); len(sortedSet(inside, listed[key])) > len(inside) {
+			properties[key] = property.WithDependencies(listed[key]...)
+		}
 	}
-	if inputs, err = received(properties); err != nil {
-		return r, nil, inputs, err
-	}
-	if r.Options, err = monitor.ReadOptions(options); err != nil {
-		return r, nil, inputs, err
-	}
-	r.Options.Parent = resourceref.URN(request.GetParent())
-	m.inheritProviders(&r)
-	r.PropertyDependencies = propertyDependencies(request, inputs)
-	for _, urns := range r.PropertyDependencies {
-		r.Options.DependsOn = append(r.Options.DependsOn, urns...)
-	}
-	r.Options.DependsOn = sortedSet(r.Options.DependsOn)
-	r.Outputs = emptyBag
-	if r.Inputs, err = withoutDependencies(inputs); err != nil {
-		return r, nil, inputs, err
-	}
-	inputs, err = sdk.MergeDependencies(inputs, request.GetPropertyDependencies())
-	return r, options, inputs, cmp.Or(err, m.checkPlace(r))
+	return codec.ValueOf(properties)
 }
 
 // inheritedOptions returns a request's options, with those that the engine takes from the parent
 // before any transform runs.
-func (m *Monitor) inheritedOptions(r *pulumirpc.RegisterResourceRequest) *pulumirpc.TransformResourceOptions {
-	parent, _ := m.find(resourceref.URN(r.GetParent()))
-	options := &pulumirpc.TransformResourceOptions{
-		DependsOn: r.GetDependencies(), Provider: r.GetProvider(), Providers: r.GetProviders(), Aliases: r.GetAliases(),
-		Version: r.GetVersion(), PluginDownloadUrl: r.GetPluginDownloadURL(), PluginChecksums: r.GetPluginChecksums(),
-		Protect: cmp.Or(r.Protect, parent.Options.Protect), RetainOnDelete: cmp.Or(r.RetainOnDelete, parent.Options.RetainOnDelete),
-		DeletedWith: cmp.Or(r.GetDeletedWith(), string(parent.Options.DeletedWith)), Hooks: r.GetHooks(), HideDiff: r.GetHideDiffs(),
-		IgnoreChanges: r.GetIgnoreChanges(), ReplaceOnChanges: r.GetReplaceOnChanges(), AdditionalSecretOutputs: r.GetAdditionalSecretOutputs(),
-		Import: r.GetImportId(), CustomTimeouts: r.GetCustomTimeouts(), ReplaceWith: r.GetReplaceWith(),
-		ReplacementTrigger: r.GetReplacementTrigger(),
+func (m *Monitor) inheritedOptions(r *record, request *pulumirpc.RegisterResourceRequest) *pulumirpc.TransformResourceOptions {
+	parent, _ := m.find(r.Options.Parent)
+	options := convert.Message(&pulumirpc.TransformResourceOptions{
+		Protect: parent.Options.Protect, RetainOnDelete: parent.Options.RetainOnDelete, DeletedWith: string(parent.Options.DeletedWith),
+		DependsOn: request.GetDependencies(), PluginDownloadUrl: request.GetPluginDownloadURL(), HideDiff: request.GetHideDiffs(), Import: request.GetImportId(),
+	}, request)
+	if request.GetDeleteBeforeReplaceDefined() {
+		options.DeleteBeforeReplace = new(request.GetDeleteBeforeReplace())
 	}
-	if r.GetDeleteBeforeReplace() || r.GetDeleteBeforeReplaceDefined() {
-		options.DeleteBeforeReplace = new(r.GetDeleteBeforeReplace())
-	}
-	for _, urn := range r.GetAliasURNs() {
+	for _, urn := range request.GetAliasURNs() {
 		options.Aliases = append(options.Aliases, &pulumirpc.Alias{Alias: &pulumirpc.Alias_Urn{Urn: urn}})
+	}
+	if parent.External || parent.Kind != monitor.Custom {
+		parent.provider = resourceref.Ref{}
+	}
+	if pkg := r.Type.Package(); r.Kind == monitor.Component {
+		options.Provider = cmp.Or(options.GetProvider(), providerText(parent.provider))
+	} else {
+		options.Provider = cmp.Or(options.GetProvider(), providerTextFor(pkg, parent.provider), options.GetProviders()[pkg], parent.childProviders[pkg])
 	}
 	return options
 }
 
-func (m *Monitor) inheritProviders(r *Resource) {
-	parent, _ := m.find(r.Options.Parent)
-	own, theirs := &r.Options, parent.Options
-	if r.Kind != monitor.Custom && len(theirs.Providers) > 0 {
-		providers := maps.Clone(theirs.Providers)
-		maps.Copy(providers, own.Providers)
-		own.Providers = providers
+// applyOptions gives a resource the options that the transforms have left, and its provider.
+func (m *Monitor) applyOptions(r *record, options *pulumirpc.TransformResourceOptions, packageRef string) (err error) {
+	parent := r.Options.Parent
+	if r.Kind != monitor.Custom {
+		above, _ := m.find(parent)
+		r.childProviders = map[string]string{}
+		maps.Copy(r.childProviders, above.childProviders)
+		maps.Copy(r.childProviders, options.GetProviders())
+		options.Providers = r.childProviders
 	}
-	if pkg, _ := theirs.Provider.URN.Type().ProviderPackage(); r.Kind != monitor.Component && pkg == r.Type.Package() {
-		own.Provider = cmp.Or(own.Provider, theirs.Provider)
+	if r.Options, err = monitor.ReadOptions(options); err != nil {
+		return err
 	}
-	if r.Kind != monitor.Component {
-		own.Provider = cmp.Or(own.Provider, own.Providers[r.Type.Package()], theirs.Providers[r.Type.Package()])
-	}
-}
-
-func propertyDependencies(request *pulumirpc.RegisterResourceRequest, inputs codec.Value) map[string][]resourceref.URN {
-	// To the engine, a request with no lists at all makes every input depend on everything.
-	listsNothing := len(request.GetPropertyDependencies()) == 0 && !request.GetRemote() && !request.GetUsesOutputValues()
-	all := map[string][]resourceref.URN{}
-	for key, input := range inputs.Entries() {
-		listed := request.GetPropertyDependencies()[key].GetUrns()
-		if listsNothing {
-			listed = request.GetDependencies()
-		}
-		if urns := sortedSet(append(input.AllDependencies(), convert.All[resourceref.URN](listed)...)); len(urns) > 0 {
-			all[key] = urns
-		}
-	}
-	return all
-}
-
-func sortedSet(urns []resourceref.URN) []resourceref.URN {
-	return slices.Compact(slices.Sorted(slices.Values(urns)))
-}
-
-// create does the provider's part, and then what the engine does to the outputs.
-func (m *Monitor) create(ctx context.Context, r Resource) (Resource, error) {
-	var id string
-	var outputs any
-	var err error
-	isPreview := m.mocks.Preview && !r.External && r.Options.Import == ""
-	switch _, isProvider := r.Type.ProviderPackage(); {
-	case r.Inputs.ContainsUnknown() && !m.mocks.Preview:
-		err = errors.New("an input is unknown, which it cannot be outside a preview")
+	r.options, r.Options.Parent, r.Options.DependsOn = options, parent, sortedSet(r.Options.DependsOn)
+	switch pkg, isProvider := r.Type.ProviderPackage(); {
+	case r.Kind == monitor.Component:
+		r.Options.Provider = resourceref.Ref{}
 	case isProvider:
-	case isPreview && m.mocks.PreviewResource != nil:
-		outputs, err = m.mocks.PreviewResource(ctx, r)
-	case !isPreview && m.mocks.NewResource != nil:
-		id, outputs, err = m.mocks.NewResource(ctx, r)
+		// A provider's version is one of its settings.
+		var version string
+		if _, version, _, err = m.choosePlugin(pkg, &r.Options, packageRef); err == nil && version != "" {
+			r.Inputs, err = r.Inputs.Set(codec.Path{}.Key("version"), codec.String(version))
+		}
+	default:
+		r.provider, err = m.chooseProvider(r.Type.Package(), &r.Options, packageRef)
 	}
-	if err == nil {
-		r.Outputs, err = settle(r, outputs)
-	}
-	if err == nil && r.Outputs.ContainsUnknown() && !m.mocks.Preview {
-		err = errors.New("an output is unknown, which it cannot be outside a preview")
-	}
-	if err != nil {
-		return r, fmt.Errorf("%q: %w", r.URN, err)
-	}
-	if r.IDUnknown = r.Kind == monitor.Custom && isPreview; r.Kind == monitor.Custom && !isPreview {
-		r.ID = cmp.Or(id, r.ID, r.Options.Import, r.Name+"-id")
-	}
-	return r, nil
-}
-
-func (s server) RegisterResourceOutputs(_ context.Context, request *pulumirpc.RegisterResourceOutputsRequest) (*emptypb.Empty, error) {
-	outputs, err := received(request.GetOutputs())
-	if err == nil {
-		outputs, err = withoutDependencies(outputs)
+	for _, alias := range r.Options.Aliases {
+		if urn := cmp.Or(alias.URN, alias.Parent); urn != "" && err == nil {
+			_, err = resourceref.ParseURN(string(urn))
+		}
 	}
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("%q: %w", r.URN, err)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	at, found := s.byURN[resourceref.URN(request.GetUrn())]
-	if !found {
-		return nil, fmt.Errorf("the resource %q is not registered", request.GetUrn())
-	}
-	s.resources[at].Outputs = outputs
-	return &emptypb.Empty{}, nil
+	return nil
 }

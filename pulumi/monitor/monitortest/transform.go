@@ -4,66 +4,101 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
-	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/pvwire/pvwire/pulumi/internal/loopback"
-	"github.com/pvwire/pvwire/resourceref"
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/sdk"
+	"github.com/pvwire/pvwire/pulumi/monitor"
 )
 
 func (s server) RegisterStackTransform(_ context.Context, callback *pulumirpc.Callback) (*emptypb.Empty, error) {
-	s.addTransforms("", callback)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stackTransforms = append(s.stackTransforms, callback)
 	return &emptypb.Empty{}, nil
 }
 
-func (m *Monitor) addTransforms(urn resourceref.URN, callbacks ...*pulumirpc.Callback) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.transforms[urn] = append(m.transforms[urn], callbacks...)
+func (s server) RegisterStackInvokeTransform(_ context.Context, callback *pulumirpc.Callback) (*emptypb.Empty, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.invokeTransforms = append(s.invokeTransforms, callback)
+	return &emptypb.Empty{}, nil
 }
 
-// transformsFor returns a resource's own transforms, then its ancestors', then the stack's.
-func (m *Monitor) transformsFor(request *pulumirpc.RegisterResourceRequest) (all []*pulumirpc.Callback) {
+// transformsFor sets a resource's own transforms, and returns them, then its ancestors', then the
+// stack's. A remote component's own run again when its provider registers it.
+func (m *Monitor) transformsFor(r *record, requested []*pulumirpc.Callback) []*pulumirpc.Callback {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	all = append(all, request.GetTransforms()...)
-	for at, found := m.byURN[resourceref.URN(request.GetParent())]; found; at, found = m.byURN[m.resources[at].Options.Parent] {
-		all = append(all, m.transforms[m.resources[at].URN]...)
+	r.transforms = requested
+	if waiting, found := m.remoteTransforms[r.URN]; found {
+		r.transforms = waiting
+		delete(m.remoteTransforms, r.URN)
+	} else if r.Kind == monitor.Remote && len(requested) > 0 {
+		m.remoteTransforms[r.URN] = requested
 	}
-	return append(all, m.transforms[""]...)
+	all := slices.Clone(r.transforms)
+	for ancestor := m.byURN[r.Options.Parent]; ancestor != nil; ancestor = m.byURN[ancestor.Options.Parent] {
+		all = append(all, ancestor.transforms...)
+	}
+	return append(all, m.stackTransforms...)
 }
 
 func (m *Monitor) transform(
-	ctx context.Context, request *pulumirpc.RegisterResourceRequest, options *pulumirpc.TransformResourceOptions,
-) (*structpb.Struct, *pulumirpc.TransformResourceOptions, error) {
-	draft := &pulumirpc.TransformRequest{
-		Type: request.GetType(), Name: request.GetName(), Custom: request.GetCustom(), Parent: request.GetParent(),
-		Properties: request.GetObject(), Options: options,
-	}
-	for _, callback := range m.transformsFor(request) {
+	ctx context.Context, r *record, callbacks []*pulumirpc.Callback, inputs codec.Value, options *pulumirpc.TransformResourceOptions,
+) (_ codec.Value, _ *pulumirpc.TransformResourceOptions, err error) {
+	for _, callback := range callbacks {
+		request := &pulumirpc.TransformRequest{Type: string(r.Type), Name: r.Name, Custom: r.Kind == monitor.Custom, Parent: string(r.Options.Parent), Options: options}
 		var response pulumirpc.TransformResponse
-		if err := callBack(ctx, callback, draft, &response); err != nil {
-			return nil, nil, fmt.Errorf("a transform of %q: %w", request.GetName(), err)
+		if request.Properties, err = sdk.Encode(sdk.UpgradeToOutputs(inputs), sdk.FromMessages(callback)); err == nil {
+			err = m.callBack(ctx, callback, request, &response)
 		}
 		// What a transform leaves out is unchanged.
-		draft.Properties, draft.Options = cmp.Or(response.GetProperties(), draft.GetProperties()), cmp.Or(response.GetOptions(), draft.GetOptions())
+		if options = cmp.Or(response.GetOptions(), options); err == nil && response.GetProperties() != nil {
+			inputs, err = received(response.GetProperties())
+		}
+		if err != nil {
+			return inputs, nil, fmt.Errorf("a transform of %q: %w", r.Name, err)
+		}
 	}
-	return draft.GetProperties(), draft.GetOptions(), nil
+	return inputs, options, nil
 }
 
-func callBack(ctx context.Context, callback *pulumirpc.Callback, request, response proto.Message) error {
+func (m *Monitor) transformInvoke(
+	ctx context.Context, token string, args codec.Value, options *pulumirpc.TransformInvokeOptions,
+) (_ codec.Value, _ *pulumirpc.TransformInvokeOptions, err error) {
+	m.mu.Lock()
+	callbacks := m.invokeTransforms
+	m.mu.Unlock()
+	for _, callback := range callbacks {
+		request := &pulumirpc.TransformInvokeRequest{Token: token, Options: options}
+		var response pulumirpc.TransformInvokeResponse
+		if request.Args, err = sdk.Encode(args, sdk.FromMessages(callback)); err == nil {
+			err = m.callBack(ctx, callback, request, &response)
+		}
+		if options = cmp.Or(response.GetOptions(), options); err == nil && response.GetArgs() != nil {
+			args, err = received(response.GetArgs())
+		}
+		if err != nil {
+			return args, nil, fmt.Errorf("a transform of %s: %w", token, err)
+		}
+	}
+	return args, options, nil
+}
+
+func (m *Monitor) callBack(ctx context.Context, callback *pulumirpc.Callback, request, response proto.Message) error {
 	serialized, err := proto.Marshal(request)
 	if err != nil {
 		return err
 	}
-	conn, err := loopback.Dial(callback.GetTarget())
+	conn, err := m.connect(callback.GetTarget())
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
 	answer, err := pulumirpc.NewCallbacksClient(conn).Invoke(ctx, &pulumirpc.CallbackInvokeRequest{Token: callback.GetToken(), Request: serialized})
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package monitortest
 
 import (
 	"maps"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/pvwire/pvwire/codec/sdk"
 	"github.com/pvwire/pvwire/pulumi/internal/convert"
 	"github.com/pvwire/pvwire/pulumi/monitor"
+	"github.com/pvwire/pvwire/resourceref"
 )
 
 var emptyBag, _ = codec.ValueOf(struct{}{})
@@ -53,32 +55,43 @@ func withoutDependencies(v codec.Value) (codec.Value, error) {
 	return sdk.Downgrade(v, sdk.AllFeatures().Without(sdk.OutputValues))
 }
 
-func dependencyLists[List any](bag codec.Value, newList func(urns []string) List) map[string]List {
+// dependencyLists returns what each property depends on, by itself or by being listed.
+func dependencyLists[List any](bag codec.Value, listed map[string][]resourceref.URN, newList func(urns []string) List) map[string]List {
 	lists := map[string]List{}
 	for key, property := range bag.Entries() {
-		lists[key] = newList(convert.All[string](property.AllDependencies()))
+		lists[key] = newList(convert.All[string](sortedSet(property.AllDependencies(), listed[key])))
 	}
 	return lists
 }
 
-// settle returns a resource's inputs with a mock's outputs on top, and secret wherever the
-// engine would make them so.
-func settle(r Resource, result any) (codec.Value, error) {
+func sortedSet(lists ...[]resourceref.URN) []resourceref.URN {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
+
+// withInputs returns a resource's inputs with a mock's outputs on top, and secret wherever a
+// provider would make them so.
+func withInputs(inputs codec.Value, result any) (codec.Value, error) {
 	returned, err := bagOf(result)
 	if err == nil {
 		returned, err = withoutDependencies(returned)
 	}
 	if err == nil {
-		returned, err = withSecretsOf(r.Inputs, returned)
+		returned, err = withSecretsOf(inputs, returned)
 	}
 	if err != nil {
 		return codec.Value{}, err
 	}
-	outputs := maps.Collect(r.Inputs.Entries())
+	outputs := maps.Collect(inputs.Entries())
 	maps.Insert(outputs, returned.Entries())
-	// The engine ignores the option on a component.
+	return codec.ValueOf(outputs)
+}
+
+// withAdditionalSecrets returns the outputs of a resource as the engine saves them. It ignores
+// the option on a component.
+func withAdditionalSecrets(r Resource) (codec.Value, error) {
+	outputs := maps.Collect(r.Outputs.Entries())
 	for _, name := range r.Options.AdditionalSecretOutputs {
-		if output, found := outputs[name]; found && r.Kind == monitor.Custom {
+		if output, found := outputs[name]; found && r.Kind == monitor.Custom && name != "id" {
 			outputs[name] = output.WithSecret()
 		}
 	}
