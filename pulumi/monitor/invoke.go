@@ -35,8 +35,9 @@ func (c *Client) invoke(ctx context.Context, token string, args, result any, o O
 	if err := o.only("an invoke", "Parent", "DependsOn", "Provider", "Version", "PluginDownloadURL", "Package"); err != nil {
 		return err
 	}
-	o = c.resources.inherit(o, resourceref.Type(token).Package())
-	provider, packageRef, err := c.plugin(ctx, o)
+	pkg := resourceref.Type(token).Package()
+	o = c.resources.inherit(o, pkg)
+	provider, packageRef, err := c.plugin(ctx, o, pkg)
 	if err != nil {
 		return err
 	}
@@ -112,7 +113,7 @@ func (c *Client) call(ctx context.Context, token string, self resourceref.Ref, a
 		ArgDependencies: map[string]*pulumirpc.ResourceCallRequest_ArgumentDependencies{},
 	}
 	var err error
-	if request.Provider, request.PackageRef, err = c.plugin(ctx, o); err != nil {
+	if request.Provider, request.PackageRef, err = c.plugin(ctx, o, pkg); err != nil {
 		return err
 	}
 	given, err := c.bagOf(args)

@@ -143,7 +143,7 @@ func TestNoOptionIsDropped(t *testing.T) {
 	s := start(t, monitortest.Mocks{Features: new(sdk.Features{}.With(sdk.References))})
 	for _, o := range []monitor.Options{
 		{DeletedWith: "u"}, {ReplaceWith: urns{"u"}}, {ReplacementTrigger: codec.Bool(false)}, {Aliases: []monitor.Alias{{Name: "old"}}},
-		{Aliases: []monitor.Alias{{URN: "u", Name: "old"}}},
+		{Aliases: []monitor.Alias{{URN: "u", Name: "old"}}}, {Hooks: monitor.Hooks{AfterDelete: []string{"h"}}}, {Package: &monitor.Package{Name: "a"}},
 	} {
 		require.ErrorIs(t, s.refusal(monitor.Custom, nil, o), monitor.ErrOption, "%+v", o)
 	}
@@ -151,6 +151,9 @@ func TestNoOptionIsDropped(t *testing.T) {
 		require.ErrorIs(t, s.refusal(kind, nil, monitor.Options{Import: "i"}), monitor.ErrOption, kind)
 	}
 	require.ErrorIs(t, s.RegisterStackTransform(t.Context(), nil), monitor.ErrOption)
+	require.ErrorIs(t, s.RegisterInvokeTransform(t.Context(), nil), monitor.ErrOption)
+	require.ErrorIs(t, s.RegisterResourceHook(t.Context(), "h", nil, monitor.HookOptions{}), monitor.ErrOption)
+	require.ErrorIs(t, s.RegisterErrorHook(t.Context(), "h", nil), monitor.ErrOption)
 	require.ErrorIs(t, s.Invoke(t.Context(), "a:b:f", nil, nil, monitor.Options{Protect: new(true)}), monitor.ErrOption)
 	require.ErrorIs(t, s.Call(t.Context(), "a:b:f", resourceref.Ref{}, nil, nil, monitor.Options{DependsOn: urns{"u"}}), monitor.ErrOption)
 	_, err := s.StackReference(t.Context(), "n", "s", monitor.Options{Import: "i"})

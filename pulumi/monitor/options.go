@@ -80,6 +80,9 @@ func (o Options) checkKind(kind Kind, typ resourceref.Type) error {
 	if _, isProvider := typ.ProviderPackage(); isProvider && o.Provider != (resourceref.Ref{}) {
 		return fmt.Errorf("%w: Provider does not apply to a provider", ErrOption)
 	}
+	if kind == Component && o.Package != nil {
+		return fmt.Errorf("%w: Package does not apply to a local component", ErrOption)
+	}
 	if kind != Custom && o.Import != "" {
 		return fmt.Errorf("%w: Import does not apply to a component", ErrOption)
 	}

@@ -75,8 +75,9 @@ func (p *packageRefs) serving(pkg string) *Package {
 
 var errVersionWithPackage = fmt.Errorf("%w: Version and PluginDownloadURL do not apply with a Package, which has its own", ErrOption)
 
-// packageRef returns the engine's name for o.Package, and nothing if that is nil.
-func (c *Client) packageRef(ctx context.Context, o Options) (string, error) {
+// packageRef returns the engine's name for o.Package, and nothing if that is nil. pkg is the package of
+// the resource, provider or function.
+func (c *Client) packageRef(ctx context.Context, o Options, pkg string) (string, error) {
 	p, known := o.Package, &c.packages
 	switch {
 	case p == nil:
@@ -85,6 +86,8 @@ func (c *Client) packageRef(ctx context.Context, o Options) (string, error) {
 		return "", tooOld("Package")
 	case o.Version != "" || o.PluginDownloadURL != "":
 		return "", errVersionWithPackage
+	case pkg != p.tokenPackage() && pkg != p.providerPackage(p.tokenPackage()):
+		return "", fmt.Errorf("%w: the Package serves %s, not %s", ErrOption, p.tokenPackage(), pkg)
 	}
 	known.mu.Lock()
 	ref, found := known.byPackage[p]
@@ -110,9 +113,9 @@ func (c *Client) packageRef(ctx context.Context, o Options) (string, error) {
 }
 
 // plugin returns the two fields by which a read, an invoke or a call chooses its provider.
-func (c *Client) plugin(ctx context.Context, o Options) (provider, packageRef string, err error) {
+func (c *Client) plugin(ctx context.Context, o Options, pkg string) (provider, packageRef string, err error) {
 	if provider, err = providerText(o.Provider); err == nil {
-		packageRef, err = c.packageRef(ctx, o)
+		packageRef, err = c.packageRef(ctx, o, pkg)
 	}
 	return provider, packageRef, err
 }

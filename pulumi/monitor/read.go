@@ -63,7 +63,7 @@ func (c *Client) reading(
 		return nil, bag, err
 	}
 	o = c.resources.inherit(o, typ.Package())
-	provider, packageRef, err := c.plugin(ctx, o)
+	provider, packageRef, err := c.plugin(ctx, o, typ.Package())
 	return &pulumirpc.ReadResourceRequest{
 		Type: string(typ), Name: name, Id: idText, Parent: string(o.Parent), Provider: provider, Version: o.Version, PluginDownloadURL: o.PluginDownloadURL,
 		Dependencies: c.resources.dependencies(lists, slices.Concat(o.DependsOn, id.Dependencies())...),

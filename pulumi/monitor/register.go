@@ -133,7 +133,8 @@ func (c *Client) registration(
 		ImportId: m.GetImport(), CustomTimeouts: m.GetCustomTimeouts(), DeletedWith: m.GetDeletedWith(), ReplaceWith: m.GetReplaceWith(),
 		ReplacementTrigger: m.GetReplacementTrigger(), AliasSpecs: c.supports(aliasSpecs),
 	}
-	if request.PackageRef, err = c.packageRef(ctx, o); err != nil {
+	providerOf, _ := typ.ProviderPackage()
+	if request.PackageRef, err = c.packageRef(ctx, o, cmp.Or(providerOf, typ.Package())); err != nil {
 		return nil, bag, err
 	}
 	if kind != Component {

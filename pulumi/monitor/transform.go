@@ -95,10 +95,8 @@ func (c *Client) settleDraft(before Draft, draft *Draft) error {
 	}
 	notes.providers = withChanges(notes.providers, was, *o)
 
-	inputs, lists, err := c.splitInputs(draft.Inputs, c.deployment.Features.With(sdk.OutputValues), notes.kind == Remote)
-	if err == nil {
-		draft.Inputs, err = c.mapProperties(inputs, c.addListed(lists))
-	}
+	inputs, lists, err := c.draftValues(draft.Inputs, notes.kind == Remote)
+	draft.Inputs = inputs
 	notes.inputDependencies = lists
 	c.resources.note(urn, notes)
 	if notes.isOwn {
@@ -108,6 +106,16 @@ func (c *Client) settleDraft(before Draft, draft *Draft) error {
 			"the child of a remote component; leave it out, or pass the dependency in an input", ErrOption)
 	}
 	return err
+}
+
+// draftValues returns what a transform has left of a bag, with every dependency inside it: a
+// transform's answer has no lists beside the bag, so a mere reference would add no dependency.
+func (c *Client) draftValues(draft codec.Value, isRemote bool) (codec.Value, map[string][]string, error) {
+	bag, lists, err := c.splitInputs(draft, c.deployment.Features.With(sdk.OutputValues), isRemote)
+	if err == nil {
+		bag, err = c.mapProperties(bag, c.addListed(lists))
+	}
+	return bag, lists, err
 }
 
 // ifChanged returns the new value if it differs from the old, and otherwise the zero value.
@@ -200,7 +208,7 @@ func (c *Client) transformInvoke(ctx context.Context, serialized []byte, transfo
 	if err := c.settleProvider(was, &o, resourceref.Type(draft.Token).Package()); err != nil {
 		return nil, err
 	}
-	args, _, err := c.splitInputs(draft.Args, c.deployment.Features.With(sdk.OutputValues), false)
+	args, _, err := c.draftValues(draft.Args, false)
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,14 @@ func (m *Monitor) askProvider(ctx context.Context, r *record) error {
 	}
 	isCreate := !r.External && r.Options.Import == ""
 	isPreview := m.mocks.Preview && isCreate
-	id, outputs, err := m.runMock(ctx, r.Resource, isPreview)
+	given := r.Resource
+	if !isCreate {
+		var err error
+		if given.Inputs, err = withoutUnknowns(r.Inputs); err != nil {
+			return err
+		}
+	}
+	id, outputs, err := m.runMock(ctx, given, isPreview)
 	for failures := []string(nil); err != nil && isCreate && r.Kind == monitor.Custom && len(failures) < maxAttempts-1; {
 		failures = slices.Insert(failures, 0, err.Error())
 		retry, hooksErr := m.runErrorHooks(ctx, r, failures)
@@ -58,10 +65,10 @@ func (m *Monitor) askProvider(ctx context.Context, r *record) error {
 			err = errors.Join(err, hooksErr)
 			break
 		}
-		id, outputs, err = m.runMock(ctx, r.Resource, isPreview)
+		id, outputs, err = m.runMock(ctx, given, isPreview)
 	}
 	if err == nil {
-		r.Outputs, err = withInputs(r.Inputs, outputs)
+		r.Outputs, err = withInputs(given.Inputs, outputs)
 	}
 	if err == nil && r.Outputs.ContainsUnknown() && !m.mocks.Preview {
 		err = errors.New("an output is unknown, which it cannot be outside a preview")

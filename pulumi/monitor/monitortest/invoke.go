@@ -45,10 +45,12 @@ func (s server) Invoke(ctx context.Context, request *pulumirpc.ResourceInvokeReq
 		return &pulumirpc.ResourceInvokeResponse{Unknown: true}, nil
 	case !s.isUnconfigured(call.Provider):
 		// The engine passes no unknown to a function, and takes none from it.
-		if call.Args, err = sdk.Downgrade(args, sdk.AllFeatures().Without(sdk.Unknowns, sdk.OutputValues), sdk.DropUnknowns()); err == nil {
+		if call.Args, err = withoutUnknowns(args); err == nil {
 			result, response.Failures, err = s.call(ctx, call, args.AllDependencies())
 		}
-		peer = peer.Without(sdk.Unknowns)
+		if result.ContainsUnknown() {
+			err = &codec.Error{Err: codec.ErrUnknown, Detail: "the result of " + call.Token + " has an unknown, which the engine refuses"}
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -136,10 +136,15 @@ func TestWhatTheEngineRefuses(t *testing.T) {
 		inputs  any
 		options monitor.Options
 	}{
-		"two resources have the URN": {typ: "a:b:C"},
-		"a type token is":            {typ: "C"},
-		"which is not registered":    {typ: "a:b:D", options: monitor.Options{DependsOn: []resourceref.URN{"urn:pulumi:s::p::a:b:C::x"}}},
-		"an input is unknown":        {typ: "a:b:D", inputs: map[string]any{"a": codec.Unknown()}},
+		"two resources have the URN":  {typ: "a:b:C"},
+		"a type token is":             {typ: "C"},
+		"which is not registered":     {typ: "a:b:D", options: monitor.Options{DependsOn: []resourceref.URN{"urn:pulumi:s::p::a:b:C::x"}}},
+		"is not like 1.2.3":           {typ: "a:b:D", options: monitor.Options{Version: "v1"}},
+		"a URN is":                    {typ: "a:b:D", options: monitor.Options{Aliases: []monitor.Alias{{URN: "old"}}}},
+		"the engine crashes":          {typ: "pulumi:providers:a", inputs: map[string]any{"a": secret.New(resourceref.Ref{URN: "urn:pulumi:stack::project::a:b:C::r"})}},
+		"call the wrong plugin":       {typ: "a:b:D", options: monitor.Options{Providers: map[string]resourceref.Ref{"a": {URN: "urn:pulumi:s::p::pulumi:providers:z::x", ID: "i"}}}},
+		"not registered with that ID": {typ: "a:b:D", options: monitor.Options{Provider: resourceref.Ref{URN: "urn:pulumi:s::p::pulumi:providers:a::x", ID: "i"}}},
+		"an input is unknown":         {typ: "a:b:D", inputs: map[string]any{"a": codec.Unknown()}},
 	} {
 		require.ErrorContains(t, monitortest.Start(t, monitortest.Mocks{}).Run(func(ctx context.Context, client *monitor.Client) (any, error) {
 			_, err := client.RegisterResource(ctx, monitor.Custom, "a:b:C", "r", nil, monitor.Options{})

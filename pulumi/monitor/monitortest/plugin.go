@@ -13,6 +13,7 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/pulumi/monitor"
 	"github.com/pvwire/pvwire/resourceref"
 )
@@ -75,6 +76,20 @@ func (m *Monitor) choosePlugin(pkg string, o *monitor.Options, packageRef string
 		return p.Parameterization.Name, p.Parameterization.Version, p.DownloadURL, err
 	}
 	return p.Name, p.Version, p.DownloadURL, err
+}
+
+// settleProviderResource does what the engine does to the settings of an explicit provider.
+func (m *Monitor) settleProviderResource(r *record, pkg, packageRef string) error {
+	for _, part := range r.Inputs.Reveal().Walk() {
+		if part.Kind() == codec.KindRef {
+			return errors.New("the engine crashes on a resource reference in a provider's settings; pass the resource's ID")
+		}
+	}
+	_, version, _, err := m.choosePlugin(pkg, &r.Options, packageRef)
+	if err == nil && version != "" {
+		r.Inputs, err = r.Inputs.Set(codec.Path{}.Key("version"), codec.String(version))
+	}
+	return err
 }
 
 // chooseProvider returns the provider that serves a resource or a call. It leaves o.Provider

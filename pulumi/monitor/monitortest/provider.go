@@ -25,6 +25,10 @@ func (m *Monitor) construct(ctx context.Context, r *record, inputs codec.Value) 
 			return &pulumirpc.ConstructRequest_PropertyDependencies{Urns: urns}
 		}),
 	}, r.options)
+	// To the engine a null trigger is none, whatever it depends on.
+	if r.Options.ReplacementTrigger.Kind() == codec.KindNull {
+		request.ReplacementTrigger = nil
+	}
 	if hooks := r.options.GetHooks(); proto.Size(hooks) > 0 {
 		request.ResourceHooks = convert.Message(&pulumirpc.ConstructRequest_ResourceHooksBinding{}, hooks)
 	}
@@ -38,7 +42,7 @@ func (m *Monitor) construct(ctx context.Context, r *record, inputs codec.Value) 
 	if state, err = codec.Decode[codec.Value](response.GetState()); err != nil {
 		return "", state, err
 	}
-	state, err = sdk.MergeDependencies(state, response.GetStateDependencies())
+	state, err = withListed(state, readLists(response.GetStateDependencies()))
 	return resourceref.URN(response.GetUrn()), state, err
 }
 
@@ -62,6 +66,6 @@ func (m *Monitor) serveCall(ctx context.Context, call Call) (result codec.Value,
 	if result, err = codec.Decode[codec.Value](response.GetReturn()); err != nil {
 		return result, nil, err
 	}
-	result, err = sdk.MergeDependencies(result, response.GetReturnDependencies())
+	result, err = withListed(result, readLists(response.GetReturnDependencies()))
 	return result, response.GetFailures(), err
 }

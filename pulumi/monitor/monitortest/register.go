@@ -106,10 +106,7 @@ func (m *Monitor) readRegistration(ctx context.Context, request *pulumirpc.Regis
 
 // listedDependencies returns the dependencies that a request lists beside its inputs.
 func listedDependencies(request *pulumirpc.RegisterResourceRequest, inputs codec.Value) (map[string][]resourceref.URN, error) {
-	listed := map[string][]resourceref.URN{}
-	for key, list := range request.GetPropertyDependencies() {
-		listed[key] = sortedSet(convert.All[resourceref.URN](list.GetUrns()))
-	}
+	listed := readLists(request.GetPropertyDependencies())
 	if request.GetUsesOutputValues() && len(listed) > 0 {
 		return nil, errors.New("a request with usesOutputValues must not have propertyDependencies")
 	}
@@ -122,25 +119,15 @@ func listedDependencies(request *pulumirpc.RegisterResourceRequest, inputs codec
 	return listed, nil
 }
 
-// withListed puts a property's list on the property as a whole, unless all of it is inside already.
-func withListed(inputs codec.Value, listed map[string][]resourceref.URN) (codec.Value, error) {
-	properties := maps.Collect(inputs.Entries())
-	for key, property := range properties {
-		if inside := property.AllDependencies(); len(sortedSet(inside, listed[key])) > len(inside) {
-			properties[key] = property.WithDependencies(listed[key]...)
-		}
-	}
-	return codec.ValueOf(properties)
-}
-
 // inheritedOptions returns a request's options, with those that the engine takes from the parent
 // before any transform runs.
 func (m *Monitor) inheritedOptions(r *record, request *pulumirpc.RegisterResourceRequest) *pulumirpc.TransformResourceOptions {
 	parent, _ := m.find(r.Options.Parent)
 	options := convert.Message(&pulumirpc.TransformResourceOptions{
-		Protect: parent.Options.Protect, RetainOnDelete: parent.Options.RetainOnDelete, DeletedWith: string(parent.Options.DeletedWith),
 		DependsOn: request.GetDependencies(), PluginDownloadUrl: request.GetPluginDownloadURL(), HideDiff: request.GetHideDiffs(), Import: request.GetImportId(),
 	}, request)
+	options.Protect, options.RetainOnDelete = cmp.Or(options.Protect, parent.Options.Protect), cmp.Or(options.RetainOnDelete, parent.Options.RetainOnDelete)
+	options.DeletedWith = cmp.Or(options.GetDeletedWith(), string(parent.Options.DeletedWith))
 	if request.GetDeleteBeforeReplaceDefined() {
 		options.DeleteBeforeReplace = new(request.GetDeleteBeforeReplace())
 	}
@@ -176,11 +163,7 @@ func (m *Monitor) applyOptions(r *record, options *pulumirpc.TransformResourceOp
 	case r.Kind == monitor.Component:
 		r.Options.Provider = resourceref.Ref{}
 	case isProvider:
-		// A provider's version is one of its settings.
-		var version string
-		if _, version, _, err = m.choosePlugin(pkg, &r.Options, packageRef); err == nil && version != "" {
-			r.Inputs, err = r.Inputs.Set(codec.Path{}.Key("version"), codec.String(version))
-		}
+		err = m.settleProviderResource(r, pkg, packageRef)
 	default:
 		r.provider, err = m.chooseProvider(r.Type.Package(), &r.Options, packageRef)
 	}

@@ -55,6 +55,11 @@ func withoutDependencies(v codec.Value) (codec.Value, error) {
 	return sdk.Downgrade(v, sdk.AllFeatures().Without(sdk.OutputValues))
 }
 
+// withoutUnknowns returns what a provider gets in an invoke or a read.
+func withoutUnknowns(v codec.Value) (codec.Value, error) {
+	return sdk.Downgrade(v, sdk.AllFeatures().Without(sdk.OutputValues, sdk.Unknowns), sdk.DropUnknowns())
+}
+
 // dependencyLists returns what each property depends on, by itself or by being listed.
 func dependencyLists[List any](bag codec.Value, listed map[string][]resourceref.URN, newList func(urns []string) List) map[string]List {
 	lists := map[string]List{}
@@ -62,6 +67,25 @@ func dependencyLists[List any](bag codec.Value, listed map[string][]resourceref.
 		lists[key] = newList(convert.All[string](sortedSet(property.AllDependencies(), listed[key])))
 	}
 	return lists
+}
+
+func readLists[List interface{ GetUrns() []string }](lists map[string]List) map[string][]resourceref.URN {
+	listed := map[string][]resourceref.URN{}
+	for key, list := range lists {
+		listed[key] = sortedSet(convert.All[resourceref.URN](list.GetUrns()))
+	}
+	return listed
+}
+
+// withListed puts a property's list on the property as a whole, unless all of it is inside already.
+func withListed(bag codec.Value, listed map[string][]resourceref.URN) (codec.Value, error) {
+	properties := maps.Collect(bag.Entries())
+	for key, property := range properties {
+		if inside := property.AllDependencies(); len(sortedSet(inside, listed[key])) > len(inside) {
+			properties[key] = property.WithDependencies(listed[key]...)
+		}
+	}
+	return codec.ValueOf(properties)
 }
 
 func sortedSet(lists ...[]resourceref.URN) []resourceref.URN {
