@@ -42,3 +42,31 @@ func Example() {
 		log.Fatal(err)
 	}
 }
+
+// A database that is backed up before the engine deletes it.
+func ExampleClient_RegisterResourceHook() {
+	backUp := func(_ context.Context, args monitor.HookArgs) error {
+		log.Println("backing up", args.ID)
+		return nil
+	}
+	_ = func(ctx context.Context, c *monitor.Client) (any, error) {
+		if err := c.RegisterResourceHook(ctx, "backup", backUp, monitor.HookOptions{}); err != nil {
+			return nil, err
+		}
+		options := monitor.Options{Hooks: monitor.Hooks{BeforeDelete: []string{"backup"}}}
+		_, err := c.RegisterResource(ctx, monitor.Custom, "cloud:index:Database", "orders", nil, options)
+		return nil, err
+	}
+}
+
+// A resource of a Terraform provider, which Pulumi's bridge serves. The parameter comes from
+// the SDK that pulumi package add generates.
+func ExamplePackage() {
+	_ = func(ctx context.Context, c *monitor.Client, parameter []byte) (monitor.Resource, error) {
+		random := &monitor.Package{
+			Name: "terraform-provider", Version: "1.0.0",
+			Parameterization: &monitor.Parameter{Name: "random", Version: "3.6.0", Value: parameter},
+		}
+		return c.RegisterResource(ctx, monitor.Custom, "random:index/pet:Pet", "pet", nil, monitor.Options{Package: random})
+	}
+}

@@ -30,6 +30,29 @@ type siteState struct {
 // construct is a provider's Construct, for a component with one child.
 func construct(ctx context.Context, request *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
 	return monitor.Construct(ctx, request, func(ctx context.Context, c *monitor.Client, self monitor.Resource, args siteArgs) (state siteState, err error) {
+		server, err := c.RegisterResource(ctx, monitor.Custom, "cloud:index:Server", self.URN.Name(), args, monitor.Options{})
+		if err == nil {
+			err = server.Into(&state)
+		}
+		return state, err
+	})
+}
+
+func TestAComponent(t *testing.T) {
+	mock := monitortest.Start(t, monitortest.Mocks{Construct: construct})
+	err := mock.Run(func(ctx context.Context, c *monitor.Client) (any, error) {
+		inputs := map[string]any{"password": secret.New("hunter2")}
+		_, err := c.RegisterResource(ctx, monitor.Remote, "my:index:Site", "blog", inputs, monitor.Options{})
+		return nil, err
+	})
+	require.NoError(t, err)
+	server := mock.Resource("urn:pulumi:stack::project::my:index:Site$cloud:index:Server::blog")
+	assert.Equal(t, `{"password": [secret]}`, server.Inputs.String())
+}
+
+// constructInNetwork also reads another stack.
+func constructInNetwork(ctx context.Context, request *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
+	return monitor.Construct(ctx, request, func(ctx context.Context, c *monitor.Client, self monitor.Resource, args siteArgs) (state siteState, err error) {
 		reference, err := c.StackReference(ctx, self.URN.Name()+"-network", "acme/network/prod", monitor.Options{})
 		if err != nil {
 			return state, err
@@ -52,18 +75,16 @@ func construct(ctx context.Context, request *pulumirpc.ConstructRequest) (*pulum
 
 func TestAComponentWithAMockedStackReference(t *testing.T) {
 	mock := monitortest.Start(t, monitortest.Mocks{
-		Construct: construct,
+		Construct: constructInNetwork,
 		Stacks:    map[string]any{"acme/network/prod": map[string]string{"subnet": "subnet-1"}},
 		NewResource: func(context.Context, monitortest.Resource) (id string, outputs any, err error) {
 			return "i-1", map[string]string{"url": "https://example.com"}, nil
 		},
 	})
-	err := mock.Run(func(ctx context.Context, c *monitor.Client) (any, error) {
-		inputs := map[string]any{"password": secret.New("hunter2")}
-		_, err := c.RegisterResource(ctx, monitor.Remote, "my:index:Site", "blog", inputs, monitor.Options{})
-		return nil, err
-	})
-	require.NoError(t, err)
+	require.NoError(t, mock.Run(func(ctx context.Context, c *monitor.Client) (any, error) {
+		site, err := c.RegisterResource(ctx, monitor.Remote, "my:index:Site", "blog", map[string]any{"password": secret.New("hunter2")}, monitor.Options{})
+		return map[string]any{"site": site}, err
+	}))
 	server := mock.Resource("urn:pulumi:stack::project::my:index:Site$cloud:index:Server::blog")
 	assert.Equal(t, `{"password": [secret], "subnet": "subnet-1"}`, server.Inputs.String())
 	assert.Equal(t, []resourceref.URN{mock.Resource("blog-network").URN}, server.PropertyDependencies["subnet"])
