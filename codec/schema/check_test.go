@@ -248,8 +248,9 @@ func TestASetIsSafeForConcurrentUse(t *testing.T) {
 		bag := bagOf(t, `{"capacity":3,`+c[0]+`}`)
 		all.Go(func() {
 			report, err := inputs.Check(bag, schema.Strict)
-			assert.NoError(t, err)
-			assert.Equal(t, c[1] == "", len(report.Faults) == 0)
+			if assert.NoError(t, err) {
+				assert.Equal(t, c[1] == "", len(report.Faults) == 0)
+			}
 		})
 	}
 	all.Wait()
