@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
@@ -44,7 +45,7 @@ var (
 func bridgeContests(w workload.Workload) ([]contest, error) {
 	older, olderErr := olderType.contests(w.Struct)
 	newer, newerErr := newerType.contests(w.Struct)
-	all := append(older, newer...)
+	all := slices.Concat(older, newer)
 	if w.Name == "small" {
 		all = append(all, mapperContests(w.Struct)...)
 	}
