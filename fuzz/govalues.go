@@ -23,6 +23,17 @@ func GoValue[T any]() *rapid.Generator[T] {
 	})
 }
 
+// GoValueOf is [GoValue] for a type such as [GoType] generates.
+func GoValueOf(typ reflect.Type) *rapid.Generator[any] {
+	return rapid.Custom(func(t *rapid.T) any {
+		// A generator must draw something, even for a type that has only one value.
+		rapid.Bool().Draw(t, "nothing")
+		x := reflect.New(typ).Elem()
+		(&filler{T: t}).fill(x, 0)
+		return x.Interface()
+	})
+}
+
 // filler draws Go values by reflection.
 type filler struct {
 	*rapid.T
