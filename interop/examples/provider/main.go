@@ -22,6 +22,8 @@ import (
 	"github.com/pvwire/pvwire/codec/sdk"
 )
 
+const version = "1.0.0"
+
 func main() {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -45,7 +47,7 @@ type provider struct {
 }
 
 func (*provider) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
-	return &pulumirpc.PluginInfo{Version: "1.0.0"}, nil
+	return &pulumirpc.PluginInfo{Version: version}, nil
 }
 
 func (p *provider) Handshake(_ context.Context, req *pulumirpc.ProviderHandshakeRequest) (*pulumirpc.ProviderHandshakeResponse, error) {
