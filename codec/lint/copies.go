@@ -62,7 +62,7 @@ func (f *copyFinder) report(bags iter.Seq[Bag], emit func(Finding) bool) {
 	if f.secrets.Size() == 0 {
 		return
 	}
-	mayLeak := f.plain.RecordsWith(func(text string) bool { return f.secrets.LeakIn(text, 0).Secret != 0 })
+	mayLeak := f.plain.RecordsWith(func(text string) bool { return f.secrets.LeakIn(text, 0).Secret != 0 || f.secrets.IsInWhole(text) })
 	if mayLeak == nil {
 		return
 	}

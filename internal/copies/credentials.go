@@ -10,21 +10,93 @@ import (
 
 // The guesses at what is secret though nothing marks it.
 
-var credentialEndings = []string{
-	"password", "passwd", "passphrase", "secret", "token", "credential", "credentials", "connectionstring",
-	"apikey", "secretkey", "privatekey", "accesskey", "accountkey", "authkey", "clientkey", "licensekey", "masterkey", "sshkey",
+// NameKind says how strongly the name of a property suggests that its value is a credential.
+type NameKind uint8
+
+// The kinds of name.
+const (
+	OtherName NameKind = iota
+	// LookalikeName ends as a credential's name does, but usually means something else, as clientToken does.
+	LookalikeName
+	// AmbiguousName, such as secret, is used both for a credential and for the name of one.
+	AmbiguousName
+	// PasswordName, such as password or apiKey, is used for the credential itself.
+	PasswordName
+)
+
+var nameEndings = map[NameKind]string{
+	PasswordName:  "password passwd passphrase token clientsecret apikey secretaccesskey privatekey accountkey authkey licensekey",
+	AmbiguousName: "secret credential credentials connectionstring secretkey accesskey clientkey masterkey sshkey",
+	LookalikeName: "clienttoken requesttoken idempotencytoken creationtoken changetoken locktoken updatetoken synctoken nexttoken pagetoken " +
+		"continuetoken continuationtoken paginationtoken verificationtoken typetoken existingsecret imagepullsecret",
+}
+
+type nameEnding struct {
+	text string
+	kind NameKind
+}
+
+// endingsByLetter has the endings by their last letters, longest first.
+var endingsByLetter = func() (all ['z' + 1][]nameEnding) {
+	for kind, endings := range nameEndings {
+		for text := range strings.FieldsSeq(endings) {
+			last := text[len(text)-1]
+			all[last] = append(all[last], nameEnding{text, kind})
+		}
+	}
+	for _, endings := range all {
+		slices.SortFunc(endings, func(a, b nameEnding) int { return len(b.text) - len(a.text) })
+	}
+	return all
+}()
+
+// KindOfName goes by the longest ending that fits, so dbPassword and DB_PASSWORD are a
+// password's names, and passwordLength is not. It is asked about every key of a file.
+func KindOfName[T string | []byte](name T) NameKind {
+	const shortest = len("token")
+	if len(name) < shortest || lower(name[len(name)-1]) > 'z' {
+		return OtherName
+	}
+	if last := name[len(name)-1]; last == '_' || last == '-' {
+		return KindOfName(withoutEndSeparators(name))
+	}
+	for _, ending := range endingsByLetter[lower(name[len(name)-1])] {
+		if endsIn(name, ending.text) {
+			return ending.kind
+		}
+	}
+	return OtherName
+}
+
+func lower(c byte) byte {
+	if 'A' <= c && c <= 'Z' {
+		return c + 'a' - 'A'
+	}
+	return c
+}
+
+func withoutEndSeparators[T string | []byte](name T) T {
+	for len(name) > 0 && (name[len(name)-1] == '_' || name[len(name)-1] == '-') {
+		name = name[:len(name)-1]
+	}
+	return name
+}
+
+// endsIn ignores case, and the separators between words.
+func endsIn[T string | []byte](name T, ending string) bool {
+	left := len(ending)
+	for i := len(name) - 1; i >= 0 && left > 0; i-- {
+		if c := lower(name[i]); c == ending[left-1] {
+			left--
+		} else if c != '_' && c != '-' {
+			return false
+		}
+	}
+	return left == 0
 }
 
 // IsCredentialName reports whether a name ends as those of credentials do, in any casing.
-func IsCredentialName(name string) bool {
-	name = strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' {
-			return -1
-		}
-		return r
-	}, strings.ToLower(name))
-	return slices.ContainsFunc(credentialEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
-}
+func IsCredentialName(name string) bool { return KindOfName(name) != OtherName }
 
 // pathStart wants a first folder in lower case, because a key in base64 may start with a slash.
 var pathStart = regexp.MustCompile(`^(~/|/[a-z.][a-z0-9_.-]*(/|$)|/Users/|\.\.?/|[A-Za-z]:\\)`)
@@ -48,7 +120,7 @@ func isPassword(name, text string) bool {
 	if name == "" || len(text) < MinLength {
 		return false
 	}
-	lower := strings.ToLower(name)
-	isNamed := IsCredentialName(name) || slices.Contains([]string{"pwd", "pass", "auth"}, lower)
-	return isNamed && MayBeCredential(text) || (lower == "sig" || strings.HasSuffix(lower, "key")) && LooksRandom(text)
+	name = strings.ToLower(name)
+	isNamed := IsCredentialName(name) || slices.Contains([]string{"pwd", "pass", "auth"}, name)
+	return isNamed && MayBeCredential(text) || (name == "sig" || strings.HasSuffix(name, "key")) && LooksRandom(text)
 }

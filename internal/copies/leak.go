@@ -13,6 +13,8 @@ type Leak struct {
 	Secret ID
 	// IsExact says that the text is that secret and no more.
 	IsExact bool
+	// IsWhole says that the secret is a list or a map, and the plain value is equal to it.
+	IsWhole bool
 	// HasPrivateKey says that the text holds a private key, whether or not that is a known secret.
 	HasPrivateKey bool
 	// Unsearched says that the text was too tangled to search to its end.
@@ -53,8 +55,11 @@ func (s *Set) isLeak(found span, text string, files []int) bool {
 
 // Cause words a finding about a copy of the secret that stands at a place.
 func (l Leak) Cause(place string) string {
-	if l.IsExact {
+	switch {
+	case l.IsExact:
 		return "this plain string repeats the secret at " + place
+	case l.IsWhole:
+		return "this plain value repeats the whole secret at " + place
 	}
 	return "this plain value holds the secret at " + place
 }
@@ -63,11 +68,12 @@ func (l Leak) Cause(place string) string {
 const (
 	// ChangeIt ends the cure of any leak.
 	ChangeIt = ", and change the secret: it was stored in the clear"
-	// MarkIt is the cure of a copy.
-	MarkIt = "mark this copy secret too (for an output, with additionalSecretOutputs)" + ChangeIt
+	// MarkIt is the cure of a leak in a resource's properties.
+	MarkIt = "mark it secret (an input with pulumi.secret or its like, an output with additionalSecretOutputs)" + ChangeIt
 )
 
-// LeakAt is LeakIn for the texts that stand at a node's own path. A secret has none.
+// LeakAt is LeakIn for the texts that stand at a node's own path, and for a list or map as a
+// whole. A secret has no leak.
 func (s *Set) LeakAt(n tree.Node, files ...int) (leak Leak) {
 	if n.IsSecret() {
 		return leak
@@ -80,5 +86,9 @@ func (s *Set) LeakAt(n tree.Node, files ...int) (leak Leak) {
 		}
 		leak.HasPrivateKey, leak.Unsearched = leak.HasPrivateKey || one.HasPrivateKey, leak.Unsearched || one.Unsearched
 	})
+	if leak.Secret == 0 {
+		leak.Secret = s.wholeCopiedBy(n.Data(), files)
+		leak.IsWhole = leak.Secret != 0
+	}
 	return leak
 }

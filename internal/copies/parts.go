@@ -46,7 +46,10 @@ func (learn Learner) MaskOnly() Learner {
 const MostUnpackings = 4
 
 // Value learns a secret, or a value that should have been one.
-func (learn Learner) Value(n tree.Node) { learn.value(n, true) }
+func (learn Learner) Value(n tree.Node) {
+	learn.value(n, true)
+	learn.whole(n.Data())
+}
 
 // Text is Value for a string.
 func (learn Learner) Text(text string) { learn.text(text, true, 0) }

@@ -34,7 +34,7 @@ func (learn Learner) passwordsIn(line string, depth int) {
 		}
 		for password := range assigned(rest[:min(len(rest), longestPassword)], quote) {
 			if isPassword(name, password) {
-				learn.password(password)
+				learn.Password(password)
 			}
 		}
 	}
@@ -44,7 +44,7 @@ func (learn Learner) passwordsIn(line string, depth int) {
 		}
 	}
 	if match := userAndPassword.FindStringSubmatch(line); match != nil {
-		learn.MaskOnly().password(match[1])
+		learn.MaskOnly().Password(match[1])
 	}
 }
 
@@ -85,17 +85,17 @@ func (learn Learner) signIn(text string, beforeDatabase bool) {
 	case hasPassword:
 		// Either the password has an @, or the path does.
 		shorter, _, _ := strings.Cut(password, "@")
-		learn.password(shorter)
-		learn.password(password)
+		learn.Password(shorter)
+		learn.Password(password)
 	case LooksRandom(name):
-		learn.password(name)
+		learn.Password(name)
 	default:
-		learn.MaskOnly().password(name)
+		learn.MaskOnly().Password(name)
 	}
 }
 
-// password learns a password with and without its percent escapes.
-func (learn Learner) password(text string) {
+// Password learns a password with and without its percent escapes.
+func (learn Learner) Password(text string) {
 	learn.text(text, true, MostUnpackings)
 	if decoded, err := url.PathUnescape(text); err == nil && decoded != text {
 		learn.text(decoded, true, MostUnpackings)

@@ -43,6 +43,7 @@ func (p *Pool) AddAll(record int, n tree.Node) {
 	}
 	n = n.Data()
 	EachOwnText(n, func(text string) { p.add(int32(record), text) })
+	p.add(int32(record), joinedShortItems(n))
 	for _, child := range n.Children() {
 		p.AddAll(record, child)
 	}

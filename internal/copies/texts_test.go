@@ -155,7 +155,7 @@ func TestThePartsOfASecretAreLearned(t *testing.T) {
 		`"kind: Config\r\n  token: Hunter2!"`: {"kind: Config\r\n  token: Hunter2!": Telling, "kind: Config": MaskOnly, "token: Hunter2!": MaskOnly, "Hunter2!": Telling},
 	} {
 		got := map[string]Weight{}
-		Learner(func(part Part) { got[part.Text] = max(got[part.Text], part.Weight) }).Value(tree.Node(wiretest.Value(t, "S("+secret+")S")))
+		Learner(func(part Part) { got[part.Text] = max(got[part.Text], part.Weight) }).value(tree.Node(wiretest.Value(t, "S("+secret+")S")), true)
 		assert.Equal(t, want, got, secret)
 	}
 }

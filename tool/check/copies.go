@@ -8,7 +8,6 @@ import (
 	"github.com/pvwire/pvwire/codec/lint"
 	"github.com/pvwire/pvwire/internal/copies"
 	"github.com/pvwire/pvwire/internal/tree"
-	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/tool/internal/form"
 	"github.com/pvwire/pvwire/tool/internal/secrets"
 )
@@ -42,10 +41,7 @@ var urnPath = codec.Path{}.Key("urn")
 
 // copiesAndPrivateKeys reads the file again only if some text in it leaks.
 func copiesAndPrivateKeys(e *examination) error {
-	mayLeak := e.leaks.plain.RecordsWith(func(text string) bool {
-		leak := e.file.LeakIn(text)
-		return leak.Secret != 0 || leak.HasPrivateKey
-	})
+	mayLeak := e.leaks.plain.RecordsWith(e.file.MayLeak)
 	if mayLeak == nil {
 		return nil
 	}
@@ -74,22 +70,18 @@ func (e *examination) copiesIn(r *form.Record, field form.Field, found map[int]c
 		case r.Call != nil && !field.Final && e.file.IsSecretPlace(r.Subject(), path().Steps()[field.Path.Len():]):
 			// The engine marks an output that is named like a secret input.
 		case leak.Secret == 0:
-			e.leaks.report(field, PrivateKey, path(), "this plain string holds a private key",
-				"mark it secret (for an output, with additionalSecretOutputs), and replace the key: it was stored in the clear")
+			e.leaks.report(field, byPrivateKey, path(), "this plain string holds a private key", cureOfLeak(field))
 		default:
-			if i := e.leaks.report(field, lint.SecretCopy, path(), "", cureOfCopy(field)); i >= 0 {
+			why := byCopy
+			if leak.IsWhole {
+				why = byWholeCopy
+			}
+			if i := e.leaks.report(field, why, path(), "", cureOfLeak(field)); i >= 0 {
 				found[i] = leak
 			}
 		}
 		return !n.IsSecret()
 	})
-}
-
-func cureOfCopy(field form.Field) string {
-	if field.Resource.Type() == resourceref.StackReferenceType {
-		return "mark the output secret in the stack that exports it, update that stack and then this one" + copies.ChangeIt
-	}
-	return copies.MarkIt
 }
 
 func (e *examination) nameOriginals(found map[int]copies.Leak) error {

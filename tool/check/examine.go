@@ -124,7 +124,7 @@ func (e *examination) finish() error {
 			}
 		}
 	}
-	leaked := e.leaks.findings
+	leaked := e.leaks.kept()
 	if e.leaks = nil; len(leaked) > e.run.findingsRoom {
 		return e.file.Explain(errTooManyFindings)
 	}

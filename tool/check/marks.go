@@ -1,10 +1,11 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/internal/copies"
-	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/tool/internal/form"
 	"github.com/pvwire/pvwire/tool/internal/secrets"
 )
@@ -17,56 +18,70 @@ func isKept(r *form.Record, field form.Field) bool {
 }
 
 func plainCredentials(e *examination, r *form.Record) {
-	for _, field := range r.Fields {
-		if _, isProvider := field.Resource.Type().ProviderPackage(); isProvider && isKept(r, field) {
-			e.leaks.credentials(field, "", inspect.Of(field.Value), field.Path)
-		}
+	if !e.file.MayHaveCredentials() {
+		return
 	}
-}
-
-func plainOutputs(e *examination, r *form.Record) {
-	for _, field := range r.Fields {
-		if field.Role != form.Outputs || !isKept(r, field) {
+	// A pasted resource is seen twice: by itself, and as a part of the whole record.
+	seen := map[uint64]bool{}
+	for _, field := range r.FieldsAndPieces() {
+		if !isKept(r, field) {
 			continue
 		}
-		for _, inputs := range r.Fields {
-			if inputs.Role == form.Inputs && inputs.Final == field.Final && inputs.Resource == field.Resource {
-				e.leaks.plainOutputs(field, inspect.Of(e.file.Form.WithMasksSealed(inputs.Value)), inspect.Of(field.Value), field.Path)
-				break
+		secrets.EachCredential(field.Value, field.Path, secrets.ScopeOf(r, field), func(g secrets.Guess, path func() codec.Path) {
+			message := "this value has a credential's name, and is not marked secret"
+			if !g.IsNamed {
+				message = "this text holds a credential, such as the password of a URL, and is not marked secret"
 			}
-		}
+			if at := hashOfSteps(path().Steps()); g.IsLikely && !seen[at] {
+				seen[at] = true
+				e.leaks.report(field, byName, path(), message, cureOfLeak(field))
+			}
+		})
 	}
 }
 
-func (l *leaks) credentials(field form.Field, key string, n inspect.Node, path codec.Path) {
-	if n.IsSecret() {
-		return
-	}
-	if n = n.Data(); secrets.IsCredential(key, n) {
-		l.report(field, PlainCredential, path, "this setting of a provider looks like a credential, and is not marked secret",
-			"set it with `pulumi config set --secret`, or mark it secret in the program"+copies.ChangeIt)
-	}
-	for i, child := range n.Children() {
-		l.credentials(field, secrets.KeyOf(n, i, key), child, n.ChildPath(path, i))
-	}
-}
-
-// plainOutputs does not go into lists, whose order a provider may change.
-func (l *leaks) plainOutputs(field form.Field, inputs, outputs inspect.Node, path codec.Path) {
-	if inputs.Tag() != inspect.Map || outputs.Tag() != inspect.Map || !inputs.Value().ContainsSecret() {
-		return
-	}
-	for i, input := range inputs.Children() {
-		if !input.Value().ContainsSecret() {
+// secretOnOneSide finds the properties that are secret in a resource's inputs or its outputs, and
+// plain in the other.
+func secretOnOneSide(e *examination, r *form.Record) {
+	for _, outputs := range r.Fields {
+		if outputs.Role != form.Outputs || !isKept(r, outputs) {
 			continue
 		}
-		switch output := outputs.Field(inputs.Key(i)); {
-		case output.IsSecret():
-		case !input.IsSecret():
-			l.plainOutputs(field, input.Data(), output.Data(), inputs.ChildPath(path, i))
-		case input.Tag() != inspect.Malformed && !output.Value().ContainsSecret() && !secrets.SaysNothing(output.Data()) && output.Text() != secret.Mask:
-			l.report(field, PlainOutput, inputs.ChildPath(path, i), "this property is secret in the resource's inputs, and plain in its outputs",
-				"name it in additionalSecretOutputs"+copies.ChangeIt)
+		i := slices.IndexFunc(r.Fields, func(f form.Field) bool {
+			return f.Role == form.Inputs && f.Final == outputs.Final && f.Resource == outputs.Resource
+		})
+		if i < 0 {
+			continue
+		}
+		inputs := r.Fields[i]
+		in, out := inspect.Of(e.file.Form.WithMasksSealed(inputs.Value)), inspect.Of(e.file.Form.WithMasksSealed(outputs.Value))
+		eachUnmarked(in, out, outputs.Path, func(path codec.Path) {
+			e.leaks.report(outputs, bySecretInput, path, "this property is secret in the resource's inputs, and plain in its outputs",
+				"name it in the resource's additionalSecretOutputs"+copies.ChangeIt)
+		})
+		eachUnmarked(out, in, inputs.Path, func(path codec.Path) {
+			e.leaks.report(inputs, bySecretOutput, path, "this property is secret in the resource's outputs, and plain in its inputs",
+				"pass it in as a secret, from secret config or with pulumi.secret or its like"+copies.ChangeIt)
+		})
+	}
+}
+
+// eachUnmarked calls found for each property that is a secret in one map, and plain in the other.
+// It does not go into lists, whose order a provider may change.
+func eachUnmarked(marked, other inspect.Node, path codec.Path, found func(codec.Path)) {
+	if marked.Tag() != inspect.Map || other.Tag() != inspect.Map || !marked.Value().ContainsSecret() {
+		return
+	}
+	for i, property := range marked.Children() {
+		if !property.Value().ContainsSecret() {
+			continue
+		}
+		switch twin := other.Field(marked.Key(i)); {
+		case twin.IsSecret():
+		case !property.IsSecret():
+			eachUnmarked(property.Data(), twin.Data(), marked.ChildPath(path, i), found)
+		case property.Tag() != inspect.Malformed && !twin.Value().ContainsSecret() && !secrets.SaysNothing(twin.Data()):
+			found(marked.ChildPath(path, i))
 		}
 	}
 }

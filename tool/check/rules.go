@@ -11,6 +11,8 @@ const (
 	ForeignCiphertext lint.Rule = "foreign-ciphertext"
 	// PlainCredential: a value looks like a credential, and is not marked secret.
 	PlainCredential lint.Rule = "plain-credential"
+	// PlainInput: a property is secret in a resource's outputs, and plain in its inputs.
+	PlainInput lint.Rule = "plain-input"
 	// PlainOutput: a property is secret in a resource's inputs, and plain in its outputs.
 	PlainOutput lint.Rule = "plain-output"
 	// PrivateKey: a private key is not marked secret.
@@ -29,7 +31,7 @@ type fileRule struct {
 var fileRules = []fileRule{
 	{record: foreignCiphertexts},
 	{record: plainCredentials},
-	{record: plainOutputs},
+	{record: secretOnOneSide},
 	{record: keepPlainTexts, end: copiesAndPrivateKeys},
 	{end: noSecretsProvider},
 }

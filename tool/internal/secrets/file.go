@@ -38,6 +38,8 @@ type File struct {
 	own []int
 	// unopened counts, while learning, the secrets that stay encrypted.
 	unopened int
+	// hasCredentials says that the record which was learned last has some.
+	hasCredentials bool
 	// bags is scratch space.
 	bags []form.SubjectBag
 }

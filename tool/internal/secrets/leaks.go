@@ -16,15 +16,16 @@ import (
 // What check asks the finder.
 
 // Learn is [File.Opened] without the records that a later one repeats. Once it has ended,
-// [File.LeakIn] knows the file's secrets.
+// [File.LeakAt] knows the file's secrets.
 func (f *File) Learn() iter.Seq2[*form.Record, error] { return f.opened(f.SkipRepeated) }
 
-// LeakIn searches plain text for the secrets of all the files that have been learned.
-func (f *File) LeakIn(text string) copies.Leak {
-	return f.noted(f.finder.Known.Texts.LeakIn(text, f.ownNumbers()...))
+// MayLeak reports whether [File.LeakAt] may find something in a value that has a plain text.
+func (f *File) MayLeak(text string) bool {
+	leak := f.noted(f.finder.Known.Texts.LeakIn(text, f.ownNumbers()...))
+	return leak.Secret != 0 || leak.HasPrivateKey || f.finder.Known.Texts.IsInWhole(text)
 }
 
-// LeakAt is LeakIn for the texts that stand at a node's own path.
+// LeakAt searches a plain node for the secrets of all the files that have been learned.
 func (f *File) LeakAt(n inspect.Node) copies.Leak {
 	return f.noted(f.finder.Known.Texts.LeakAt(tree.Node(n.Value()), f.ownNumbers()...))
 }
@@ -117,3 +118,7 @@ func (f *File) Masked(m Masker, found lint.Finding) Finding {
 	}
 	return Finding{found.Rule, found.Severity, f.Name, 0, m.URN(found.Resource), m.Path(found.Path), m.Text(found.Message), found.Fix}
 }
+
+// MayHaveCredentials is false if [EachCredential] is known to find nothing in the record that
+// [File.Learn] has just yielded.
+func (f *File) MayHaveCredentials() bool { return f.learned || f.hasCredentials }

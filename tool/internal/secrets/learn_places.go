@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -74,11 +75,18 @@ func (f *File) bagsOf(r *form.Record) []form.SubjectBag {
 func (f *File) learnBare(r *form.Record, bags []form.SubjectBag) {
 	known, learn := &f.finder.Known, f.finder.Known.Texts.Learner(f.number, r.Index).MaskOnly()
 	bare := func(key string, n inspect.Node) { known.learnBare(key, n, SamePlace, learn) }
+	credential := func(g Guess, _ func() codec.Path) {
+		f.hasCredentials = true
+		known.learnCredential(g, learn)
+	}
+	f.hasCredentials = false
 	for _, bag := range bags {
 		subject := placeOf(bag.Subject)
+		scope := InResource
 		if bag.IsProviders || bag.HasSettings {
-			eachCredential("", bag.Node, false, func(key string, n inspect.Node) { known.learnBare(key, n, Credential, learn) })
+			scope = InSettings
 		}
+		EachCredential(bag.Node.Value(), codec.Path{}, scope, credential)
 		if !bag.HasSettings {
 			known.places.eachMarked(subject, "", bag.Node, bare)
 			continue
@@ -96,6 +104,11 @@ func (f *File) learnBare(r *form.Record, bags []form.SubjectBag) {
 			known.learnBare(field.Key(), n, Message, func(copies.Part) {})
 		case form.Environment:
 			known.learnEnvironment(field.Key(), n, learn)
+		case form.Prose, form.ID, form.Trigger, form.Other:
+			EachCredential(field.Value, codec.Path{}, InText, func(g Guess, path func() codec.Path) {
+				g.Key = cmp.Or(g.Key, field.Key())
+				credential(g, path)
+			})
 		}
 	}
 	// A plugin's request may have been pasted by itself.
@@ -104,6 +117,22 @@ func (f *File) learnBare(r *form.Record, bags []form.SubjectBag) {
 	}
 	for _, path := range r.NamedPaths() {
 		known.learnPath(r.Subject(), path)
+	}
+}
+
+// learnCredential hides the credentials inside a text where they stand. One that is too short
+// to be recognised takes the whole text with it.
+func (k *Known) learnCredential(g Guess, learn copies.Learner) {
+	isWhole := g.Inside == nil
+	for _, text := range g.Inside {
+		learn.Password(text)
+		isWhole = isWhole || !copies.IsCopyable(text)
+	}
+	if !isWhole || k.Bare(g.Key, g.Node) != NoReason {
+		return
+	}
+	if k.bare.add(g.Key, g.Node, Credential); g.Inside == nil {
+		learn.Value(tree.Node(g.Node.Value()))
 	}
 }
 
