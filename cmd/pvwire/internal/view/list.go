@@ -23,21 +23,42 @@ type listedRow struct {
 // NameOf returns the name that --resource takes.
 func NameOf(urn resourceref.URN) string { return cmp.Or(urn.Name(), string(urn)) }
 
+// sharedNames says which names belong to more than one of some URNs.
+func sharedNames(count int, urnAt func(i int) resourceref.URN) map[string]bool {
+	firstNamed, isShared := map[string]resourceref.URN{}, map[string]bool{}
+	for i := range count {
+		urn := urnAt(i)
+		firstNamed[urn.Name()] = cmp.Or(firstNamed[urn.Name()], urn)
+		isShared[urn.Name()] = isShared[urn.Name()] || firstNamed[urn.Name()] != urn
+	}
+	return isShared
+}
+
+// namesFor returns what gives the name to print for one of some URNs. That is the URN itself if another has its name.
+func namesFor(count int, urnAt func(i int) resourceref.URN) func(resourceref.URN) string {
+	isShared := sharedNames(count, urnAt)
+	return func(urn resourceref.URN) string {
+		if isShared[urn.Name()] {
+			return render.Safe(string(urn))
+		}
+		return render.Safe(NameOf(urn))
+	}
+}
+
+func listedJSON(r pvfile.Listed) listedRow {
+	return listedRow{r.URN, NameOf(r.URN), r.URN.Type(), r.Copy, r.Line, r.Inputs, r.Outputs, r.Steps}
+}
+
 // List prints a line for each resource.
 func List(p *render.Printer, resources []pvfile.Listed) error {
 	if p.WantsJSON() {
 		list := p.JSONList("resources")
 		for _, r := range resources {
-			list.Add(listedRow{r.URN, NameOf(r.URN), r.URN.Type(), r.Copy, r.Line, r.Inputs, r.Outputs, r.Steps})
+			list.Add(listedJSON(r))
 		}
 		return list.End()
 	}
-	firstNamed, isShared := map[string]resourceref.URN{}, map[string]bool{}
-	for _, r := range resources {
-		name := r.URN.Name()
-		firstNamed[name] = cmp.Or(firstNamed[name], r.URN)
-		isShared[name] = isShared[name] || firstNamed[name] != r.URN
-	}
+	isShared := sharedNames(len(resources), func(i int) resourceref.URN { return resources[i].URN })
 	table := p.Table("")
 	for _, r := range resources {
 		row := render.Row{Cells: []string{p.Paint(render.Bold, render.Safe(NameOf(r.URN))), render.Safe(string(r.URN.Type()))}, Tail: []string{contents(p, r)}}
