@@ -23,6 +23,9 @@ const (
 	Elided Standing = "elided"
 	// NotComparable outputs are sealed or masked on one side.
 	NotComparable Standing = "not comparable"
+	// MayChange outputs are unknown in the plan given to [Folder.Suppose], as a whole or in
+	// part, and are otherwise the same.
+	MayChange Standing = "may change"
 )
 
 // differs is false for a new output, which breaks nobody.
@@ -37,6 +40,11 @@ func (o *Output) compare(m secrets.Masker, name string, sent codec.Value, arrive
 		o.Producer = Missing
 	case !isExported:
 		o.Producer = Removed
+	case from.isSupposed && holdsUnknown(current):
+		atBest := withUnknownsFrom(inspect.Reveal(current), inspect.Reveal(sent), inspect.Node{})
+		if o.Producer, now[name] = compareData(sent, atBest.Value()), inspect.Of(current); !o.Producer.differs() {
+			o.Producer, now[name] = MayChange, atBest
+		}
 	default:
 		o.Producer, now[name] = compareData(sent, current), inspect.Of(current)
 	}

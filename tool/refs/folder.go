@@ -46,6 +46,8 @@ type stack struct {
 	file *secrets.File
 	// targets are the names by which it refers to other stacks.
 	targets []string
+	// supposed has the outputs of a file that stands in for the stored state.
+	supposed *codec.Value
 }
 
 // OpenFolder opens every stack in g, and reads each once. path is a backend, its .pulumi folder

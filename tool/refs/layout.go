@@ -28,6 +28,8 @@ const (
 // listing is the files of a folder that may be stacks.
 type listing struct {
 	layout layout
+	// folder is a backend's folder of stacks.
+	folder string
 	stacks []*stack
 	// faults name what could not be listed.
 	faults []error
@@ -77,6 +79,7 @@ func list(folder string) (l listing, err error) {
 }
 
 func listBackend(folder string) (l listing, err error) {
+	l.folder = folder
 	newest := map[stackName]*stack{}
 	for name, err := range source.Files(folder, func(path string) bool { return !strings.Contains(path, "/") }) {
 		base, isState := cutStateSuffix(filepath.Base(name))

@@ -33,6 +33,8 @@ type producer struct {
 	whyNotFound string
 	// unmarked says that the file has lost its secret marks, and so has the consumer's.
 	unmarked bool
+	// isSupposed says that exported is not deployed yet. See [Folder.Suppose].
+	isSupposed bool
 }
 
 // mended returns a test of whether what the producer exports now under a name is known to
@@ -40,7 +42,7 @@ type producer struct {
 func (p producer) mended() func(name string) bool {
 	results := map[string]bool{}
 	return func(name string) bool {
-		if _, isKnown := results[name]; !isKnown && p.exported != nil && !p.unmarked {
+		if _, isKnown := results[name]; !isKnown && p.exported != nil && !p.unmarked && !p.isSupposed {
 			current, _ := p.exported.Field(name)
 			// As a payload, it is held to all that the consumer's copy is.
 			payload := inspect.NewMap(map[string]inspect.Node{
@@ -137,14 +139,4 @@ func severalOrganizations(organizations map[string]bool) string {
 		return ""
 	}
 	return "the producer is ambiguous: an export does not name its organization, and references to " + words.List(named) + " fit it"
-}
-
-// withItsSecrets marks in an old copy of an output what the producer has made secret since.
-func (p producer) withItsSecrets(name string, old codec.Value) codec.Value {
-	if p.exported == nil {
-		return old
-	}
-	current, _ := p.exported.Field(name)
-	_, marks := current.RevealMarks()
-	return marks.Apply(old)
 }

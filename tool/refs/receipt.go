@@ -29,11 +29,18 @@ const (
 	fails          = "fails"
 )
 
-// predictor is for a payload on which the language does not fail.
-func predictor(language stackref.Language, payload codec.Value, elidedNames map[string]bool) func(name string) *Receipt {
+// predictor returns what gives the receipt for each output of a payload. isUnknown says that the
+// payload has only a stand-in for some of the output, whose shape is therefore not known.
+func predictor(language stackref.Language, payload codec.Value) func(name string, wasElided, isUnknown bool) *Receipt {
+	if _, obstacle := language.Fails(payload); obstacle != "" {
+		return func(string, bool, bool) *Receipt { return &Receipt{Status: fails} }
+	}
 	inUpdate, inPreview := language.Receive(payload), language.Preview(payload)
-	return func(name string) *Receipt {
-		r := newReceipt(inUpdate(name), elidedNames[name])
+	return func(name string, wasElided, isUnknown bool) *Receipt {
+		r := newReceipt(inUpdate(name), wasElided)
+		if isUnknown && r.Status == arrives {
+			r = &Receipt{Status: arrivesUnknown, Secret: r.Secret, Kind: codec.KindUnknown}
+		}
 		if previewed := inPreview(name); previewed.Data.Tag() == inspect.Unknown {
 			r.Preview = &Receipt{Status: arrivesUnknown, Secret: previewed.Secret}
 		}

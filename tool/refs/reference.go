@@ -2,6 +2,7 @@ package refs
 
 import (
 	"cmp"
+	"sync"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
@@ -21,6 +22,10 @@ type reference struct {
 	id       string
 	consumer stackName
 	producer producer
+	// asSent returns the payload without the marks that reading adds to the outputs it lists as secret.
+	asSent func() (codec.Value, error)
+	// dependents is nil unless the file is state. It and asSent read the file again, once for all references.
+	dependents func() (map[resourceref.URN][]dependent, error)
 }
 
 // target returns the producer's name as the consumer spells it.
@@ -32,18 +37,31 @@ func find(file *secrets.File) ([]reference, error) {
 	if !file.Form.Is(form.HasResources) {
 		locate = pasted
 	}
-	references, err := locate(file)
+	references, err := locate(file.File)
+	written := sync.OnceValues(func() ([]reference, error) { return locate(file.AsWritten()) })
+	dependents := sync.OnceValues(func() (map[resourceref.URN][]dependent, error) { return dependentsIn(file) })
 	for i := 0; i < len(references) && err == nil; i++ {
 		r := &references[i]
 		if r.payload, err = file.Unseal(r.payload); err == nil {
 			r.Reference, err = stackref.New(r.payload)
 		}
 		r.file, r.payload = file, file.Form.WithMasksSealed(r.payload)
+		r.asSent = func() (codec.Value, error) {
+			all, err := written()
+			if err != nil {
+				return codec.Value{}, err
+			}
+			payload, err := file.Unseal(all[i].payload)
+			return file.Form.WithMasksSealed(payload), file.Explain(err)
+		}
+		if file.Form.Is(form.StartsAtOutputs) {
+			r.dependents = dependents
+		}
 	}
 	return references, file.Explain(err)
 }
 
-func registered(file *secrets.File) (references []reference, err error) {
+func registered(file *form.File) (references []reference, err error) {
 	resources, err := file.HoldResources(func(urn resourceref.URN) bool { return urn.Type() == resourceref.StackReferenceType })
 	for _, r := range resources {
 		payload := r.Sides[form.Outputs]
@@ -59,7 +77,7 @@ func registered(file *secrets.File) (references []reference, err error) {
 }
 
 // pasted finds payloads by their shape, at any depth.
-func pasted(file *secrets.File) (references []reference, err error) {
+func pasted(file *form.File) (references []reference, err error) {
 	root, err := file.Root(codec.Path{})
 	inspect.Of(root).Walk(codec.Path{}, func(n inspect.Node, _ func() codec.Path) bool {
 		isPayload := stackref.IsPayload(n.Value())

@@ -1,5 +1,6 @@
 // Package refs explains the stack references in a file or a whole backend: what each gives a
-// Node, Python or Go program, and how it stands to what its producer exports now.
+// Node, Python or Go program, and how it stands to what its producer exports now. It also
+// says what a planned change would break ([Folder.Suppose]), and when a value changed ([History]).
 //
 // What it returns holds no secret or copy of one, unless the files were opened with
 // [pvfile.ShowSecrets].
@@ -43,7 +44,11 @@ func Explain(consumer, producer *pvfile.File) (Result, error) {
 	}
 	result := Result{Gaps: secrets.Gaps[pvfile.Gap](finder, secrets.NotMasked)}
 	for _, r := range references {
-		result.Reports = append(result.Reports, r.report(m, true))
+		report, err := r.report(m, true)
+		if err != nil {
+			return Result{}, finder.Safe(err)
+		}
+		result.Reports = append(result.Reports, report)
 	}
 	return result, nil
 }

@@ -91,7 +91,7 @@ const mostExported = 4 << 20
 
 // outputsOf returns nil for a stack that cannot be read.
 func (f *Folder) outputsOf(s *stack) *codec.Value {
-	if outputs := f.exported[s]; outputs != nil || s.file == nil {
+	if outputs := cmp.Or(s.supposed, f.exported[s]); outputs != nil || s.file == nil {
 		return outputs
 	}
 	_, outputs, err := exportedBy(s.file)
@@ -109,7 +109,8 @@ func (f *Folder) outputsOf(s *stack) *codec.Value {
 type Query struct {
 	// ReadersOf, if it is set, picks the references to one stack. [Folder.FullName] gives its name.
 	ReadersOf string
-	// Brief leaves out each output's value, shape and receipts, which is much quicker.
+	// Brief leaves out each output's value, shape and receipts, which is much quicker. It looks
+	// for the uses of a reference only if an output has changed, or may.
 	Brief bool
 }
 
@@ -133,7 +134,11 @@ func (f *Folder) Reports(q Query) iter.Seq[Report] {
 				if err != nil || !wanted(r.target()) {
 					continue
 				}
-				report := f.link(r, s).report(m, !q.Brief)
+				var report Report
+				if report, err = f.link(r, s).report(m, !q.Brief); err != nil {
+					f.failIf(s, err)
+					break
+				}
 				if f.counted.add(report); !yield(report) {
 					return
 				}
@@ -146,6 +151,7 @@ func (f *Folder) link(r reference, consumer *stack) reference {
 	var from *stack
 	r.consumer = consumer.name
 	if r.producer, from = f.resolve(r.target(), consumer.name); from != nil {
+		r.producer.isSupposed = from.supposed != nil
 		if r.producer.exported = f.outputsOf(from); r.producer.exported == nil {
 			r.producer.whyNotFound = "the producer cannot be read"
 		}
@@ -156,11 +162,6 @@ func (f *Folder) link(r reference, consumer *stack) reference {
 // FullName returns the one stack that a user means by its name, by project/stack or by its
 // full name. It may be one that is gone, if a reference still names it.
 func (f *Folder) FullName(short string) (string, error) {
-	name, err := f.fullName(short)
-	return f.finder.MaskerDespiteFaults().Text(name), f.finder.Safe(err)
-}
-
-func (f *Folder) fullName(short string) (string, error) {
 	var existing, referred []string
 	for _, s := range f.stacks {
 		existing = append(existing, s.name.String())
@@ -169,7 +170,16 @@ func (f *Folder) fullName(short string) (string, error) {
 			referred = append(referred, to.name)
 		}
 	}
-	for _, names := range [][]string{existing, referred} {
+	name, err := pickName(short, existing, referred)
+	if name == "" && err == nil {
+		err = fmt.Errorf("%s has no stack %q, and no reference to one; there are %s", f.path, short, words.List(slices.Compact(existing)))
+	}
+	return f.finder.MaskerDespiteFaults().Text(name), f.finder.Safe(err)
+}
+
+// pickName returns the full name that ends in short, from the first list that has any, or "".
+func pickName(short string, lists ...[]string) (string, error) {
+	for _, names := range lists {
 		fitting := slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(name string) bool { return !strings.HasSuffix("/"+name, "/"+short) })
 		switch fitting = slices.Compact(fitting); {
 		case len(fitting) == 1:
@@ -178,5 +188,5 @@ func (f *Folder) fullName(short string) (string, error) {
 			return "", fmt.Errorf("the name %q is ambiguous; give one of %s", short, words.List(fitting))
 		}
 	}
-	return "", fmt.Errorf("%s has no stack %q, and no reference to one; there are %s", f.path, short, words.List(slices.Compact(existing)))
+	return "", nil
 }

@@ -9,52 +9,44 @@ import (
 	"github.com/pvwire/pvwire/tool/pvfile"
 )
 
-// Verdict is a word for a reference as a whole. One reference may have several.
-type Verdict string
-
-// The verdicts.
+// The words for a reference as a whole. One reference may have several.
 const (
-	IsStale     Verdict = "stale"
-	IsBroken    Verdict = "broken"
-	IsElided    Verdict = "elided"
-	IsOrphan    Verdict = "without a producer"
-	IsAmbiguous Verdict = "ambiguous"
-	IsUnchecked Verdict = "not compared in full"
-	IsCurrent   Verdict = "up to date"
+	isStale     = "stale"
+	isBroken    = "broken"
+	isElided    = "elided"
+	isOrphan    = "without a producer"
+	isAmbiguous = "ambiguous"
+	mayChange   = "may change"
+	isUnchecked = "not compared in full"
+	isCurrent   = "up to date"
 )
 
-// allVerdicts are in the order of the summary.
-var allVerdicts = []Verdict{IsStale, IsBroken, IsElided, IsOrphan, IsAmbiguous, IsUnchecked, IsCurrent}
-
-// IsFault is false where nothing is known to be wrong.
-func (v Verdict) IsFault() bool { return v != IsAmbiguous && v != IsUnchecked && v != IsCurrent }
-
-// Verdicts returns one or more words for the reference, the worst first.
-func (r Report) Verdicts() []Verdict {
+// judge sets the Verdicts and Faulty. It takes the outputs, which the report may have to leave out.
+func (r *Report) judge(outputs []Output) {
 	has := func(test func(check.Finding) bool) bool { return slices.ContainsFunc(r.Findings, test) }
-	applies := map[Verdict]bool{
-		IsStale:     r.Standings[Stale] || r.Standings[Removed],
-		IsBroken:    len(r.Failures) > 0 || has(breaks),
-		IsElided:    r.Standings[Elided] || has(func(f check.Finding) bool { return f.Severity == lint.Error && !breaks(f) }),
-		IsOrphan:    presence(r.Presence) == absent,
-		IsAmbiguous: presence(r.Presence) == ambiguous,
-		IsUnchecked: presence(r.Presence) == found && (!r.Known || r.WhyNotCompared != "" || r.Standings[NotComparable] ||
-			has(func(f check.Finding) bool { return f.Rule == lint.Sealed })),
+	add := func(verdict string, applies, isFault bool) {
+		if applies {
+			r.Verdicts, r.Faulty = append(r.Verdicts, verdict), r.Faulty || isFault
+		}
 	}
-	if all := slices.DeleteFunc(slices.Clone(allVerdicts), func(v Verdict) bool { return !applies[v] }); len(all) > 0 {
-		return all
+	// A program that requires an output fails without it, whether or not an input holds it.
+	wouldBreak := func(o Output) bool {
+		return o.Producer == Removed || o.Producer == Stale && len(o.UsedBy)+len(r.Untraced) > 0
 	}
-	return []Verdict{IsCurrent}
+	add(isStale, r.Standings[Stale] || r.Standings[Removed], !r.Supposed || slices.ContainsFunc(outputs, wouldBreak))
+	add(isBroken, len(r.Failures) > 0 || has(breaks), true)
+	add(isElided, r.Standings[Elided] || has(func(f check.Finding) bool { return f.Severity == lint.Error && !breaks(f) }), true)
+	// A reference to another stack than the one producer that [Explain] was given is no fault.
+	add(isOrphan, presence(r.Presence) == absent, r.WhyNotCompared != "")
+	add(isAmbiguous, presence(r.Presence) == ambiguous, false)
+	add(mayChange, r.Standings[MayChange], false)
+	add(isUnchecked, presence(r.Presence) == found && (!r.Known || r.WhyNotCompared != "" || r.Standings[NotComparable] ||
+		has(func(f check.Finding) bool { return f.Rule == lint.Sealed })), false)
+	add(isCurrent, r.Verdicts == nil, false)
 }
 
 // breaks reports whether a finding is an error that the producer has to mend.
 func breaks(f check.Finding) bool { return f.Severity == lint.Error && f.Rule != lint.ElidedSecret }
-
-// IsBroken reports whether anything in the report is an error or a difference. A reference
-// to another stack than the producer that the user gave is neither.
-func (r Report) IsBroken() bool {
-	return slices.ContainsFunc(r.Verdicts(), func(v Verdict) bool { return v.IsFault() && v != IsOrphan })
-}
 
 // Summary counts the stacks of a folder, and the references by their verdicts.
 type Summary struct {
@@ -66,20 +58,25 @@ type Summary struct {
 	Elided     int `json:"elided"`
 	Absent     int `json:"absent"`
 	Ambiguous  int `json:"ambiguous"`
+	MayChange  int `json:"mayChange,omitzero"`
 	Unchecked  int `json:"notCompared"`
 	Current    int `json:"upToDate"`
+	// Faulty counts the reports that are [Report.Faulty].
+	Faulty int `json:"-"`
 	// Errors name the stacks that could not be read, and the keys that could not be made.
 	Errors []error      `json:"-"`
 	Gaps   []pvfile.Gap `json:"-"`
 }
 
 func (s *Summary) add(r Report) {
-	s.References++
-	counts := map[Verdict]*int{
-		IsStale: &s.Stale, IsBroken: &s.Broken, IsElided: &s.Elided, IsOrphan: &s.Absent,
-		IsAmbiguous: &s.Ambiguous, IsUnchecked: &s.Unchecked, IsCurrent: &s.Current,
+	if s.References++; r.Faulty {
+		s.Faulty++
 	}
-	for _, v := range r.Verdicts() {
+	counts := map[string]*int{
+		isStale: &s.Stale, isBroken: &s.Broken, isElided: &s.Elided, isOrphan: &s.Absent,
+		isAmbiguous: &s.Ambiguous, mayChange: &s.MayChange, isUnchecked: &s.Unchecked, isCurrent: &s.Current,
+	}
+	for _, v := range r.Verdicts {
 		*counts[v]++
 	}
 }

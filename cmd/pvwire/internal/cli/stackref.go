@@ -7,12 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/view"
+	"github.com/pvwire/pvwire/tool/pvfile"
 	"github.com/pvwire/pvwire/tool/refs"
 )
 
 func stackrefCommand(s *session) *cobra.Command {
 	var wanted folderView
-	c := command(&cobra.Command{
+	var c *cobra.Command
+	c = command(&cobra.Command{
 		Use:   "stackref {CONSUMER [PRODUCER] | FOLDER}",
 		Short: "Explain what each stack reference gives a Node, Python or Go program",
 		Long: `For each stack reference in the consumer's state or gRPC log, say what a Node,
@@ -22,36 +24,48 @@ missing, removed or elided.
 
 FOLDER is a self-managed backend, or holds exports. Each reference in it is compared
 with its producer, and those that are stale, broken, elided or without a producer
-are reported.
+are reported. Each output that has changed comes with the inputs that hold it.
+
+With --if, a saved plan or an export takes the place of its stack's stored state,
+and only that stack's readers are reported. The exit status is then 1 if a reader
+would break: an output is removed or cannot be read, or it changes while an input
+of the reader may be made from it.
 
 ` + twoPassphrasesHelp,
 		Example: `  pulumi stack export --show-secrets | pvwire stackref -
   pvwire stackref consumer.json producer.json
   pvwire stackref grpc.jsonl --output json
-  pvwire stackref ~/.pulumi --readers-of network/prod`,
+  pvwire stackref ~/.pulumi --readers-of network/prod
+  pulumi preview --save-plan plan.json && pvwire stackref ~/.pulumi --if plan.json`,
 	}, 1, 2, func(args []string) error {
 		switch {
+		case wanted.supposed == "" && c.Flags().Changed("if"):
+			return errors.New("--if takes a file, and was given an empty name")
 		case len(args) == 1 && isFolder(args[0]):
 			return runStackrefOnFolder(s, args[0], wanted)
 		case wanted != folderView{}:
-			return errors.New("--readers-of and --graph take one FOLDER: a backend, or a folder of exports")
+			return errors.New("--if, --readers-of and --graph take one FOLDER: a backend, or a folder of exports")
 		}
 		return runStackref(s, args)
 	})
 	c.Flags().StringVar(&wanted.readersOf, "readers-of", "", "list the stacks in FOLDER that refer to this one")
+	c.Flags().StringVar(&wanted.supposed, "if", "", "say what the readers in FOLDER would receive with this `file`, a saved plan or an export")
 	c.Flags().BoolVar(&wanted.graph, "graph", false, "print the references in FOLDER as a Mermaid graph")
 	return c
 }
 
 // folderView is what the user wants to see of a folder.
 type folderView struct {
-	readersOf string
-	graph     bool
+	readersOf, supposed string
+	graph               bool
 }
 
 func runStackrefOnFolder(s *session, path string, wanted folderView) error {
 	if wanted.graph && s.output.Format == "json" {
 		return errors.New("--graph prints Mermaid, and does not go with --output json")
+	}
+	if wanted.supposed != "" && wanted.readersOf != "" {
+		return errors.New("--if reports on the readers of its file's stack, and does not go with --readers-of")
 	}
 	s.TerminalOnly = true
 	folder, err := refs.OpenFolder(s.group, path)
@@ -61,14 +75,20 @@ func runStackrefOnFolder(s *session, path string, wanted folderView) error {
 	defer func() {
 		summary := folder.Summary()
 		s.fail(summary.Errors...)
-		s.foundIf(summary.Stale+summary.Broken+summary.Elided+summary.Absent > 0)
+		s.foundIf(summary.Faulty > 0)
 	}()
 	p := s.printer()
 	q := refs.Query{Brief: !p.WantsJSON()}
 	if wanted.readersOf != "" {
-		if q.ReadersOf, err = folder.FullName(wanted.readersOf); err != nil {
-			return err
+		q.ReadersOf, err = folder.FullName(wanted.readersOf)
+	} else if wanted.supposed != "" {
+		var supposed *pvfile.File
+		if supposed, err = s.group.Open(wanted.supposed); err == nil {
+			q.ReadersOf, err = folder.Suppose(supposed)
 		}
+	}
+	if err != nil {
+		return err
 	}
 	if p.WantsJSON() {
 		// Progress would break into results that are printed as they come.
@@ -84,6 +104,8 @@ func runStackrefOnFolder(s *session, path string, wanted folderView) error {
 		if overview.PrintGraph(p); folder.Summary().References > view.MermaidEdges {
 			s.Note(fmt.Sprintf("Mermaid draws at most %d edges, unless its maxEdges and maxTextSize are raised; --readers-of gives a part", view.MermaidEdges))
 		}
+	case wanted.supposed != "":
+		overview.PrintSupposed(p, q.ReadersOf)
 	case q.ReadersOf != "":
 		overview.PrintReaders(p, q.ReadersOf)
 	default:
@@ -103,7 +125,7 @@ func runStackref(s *session, names []string) error {
 		return err
 	}
 	for _, report := range result.Reports {
-		if s.foundIf(report.IsBroken()); report.NamesHidden {
+		if s.foundIf(report.Faulty); report.NamesHidden {
 			s.Note("the outputs are secret as a whole, names included; --show-secrets lists them")
 		}
 	}

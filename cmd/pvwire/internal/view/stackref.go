@@ -78,6 +78,11 @@ func receiptNotes(outputs []refs.Output) (notes []string) {
 			withRefs = append(withRefs, render.KeyName(o.Name))
 		}
 	}
+	for _, o := range outputs {
+		if o.Go != nil && o.Node != nil && o.Node.Secret && !o.Go.Secret && o.Go.Status == "ok" && !strings.Contains(o.Sent, "secret") {
+			notes = append(notes, render.KeyName(o.Name)+" is listed in secretOutputNames but holds no secret, so Go gets it as plain")
+		}
+	}
 	if withRefs != nil {
 		notes = append(notes, "In "+render.List(withRefs)+", Node and Python get a resource's ID, or a component's URN, as a string, "+
 			"unless the program imports that resource's package")
@@ -213,9 +218,11 @@ func printProducerAdvice(p *render.Printer, r refs.Report) {
 	} {
 		if r.Standings[advice.status] {
 			p.Printf("\n%s", p.Paragraph(p.Paint(render.Yellow, string(advice.status))+": ", strings.Join(namesOf(r, advice.status), ", ")))
-			if advice.status == refs.Stale {
-				rows, more := changeRows(p, r, refs.Stale)
+			if outputs := usedFirst(r, advice.status); advice.status == refs.Stale || advice.status == refs.Removed {
+				// The heading already says all of a removed output that no input holds.
+				rows, more := changeRows(p, slices.DeleteFunc(slices.Clone(outputs), func(o refs.Output) bool { return o.Producer == refs.Removed && len(o.UsedBy) == 0 }))
 				printRows(p, rows, more)
+				p.Labelled("Untraced", untracedLine(p, r, outputs))
 			}
 			p.Labelled("Cause", advice.cause)
 			p.Labelled("Cure", advice.cure)
@@ -236,18 +243,29 @@ func namesOf(r refs.Report, status refs.Standing) (names []string) {
 	return names
 }
 
-// changeRows returns the changes of some outputs, and how many more there are than are worth listing.
-func changeRows(p *render.Printer, r refs.Report, standings ...refs.Standing) (rows []render.Row, more int) {
-	for _, o := range r.Outputs {
+// changeRows returns the changes of some outputs, each with the inputs that hold it, and how many
+// more there are than are worth listing.
+func changeRows(p *render.Printer, outputs []refs.Output) (rows []render.Row, more int) {
+	for _, o := range outputs {
+		var own []render.Row
+		if o.Producer == refs.MayChange {
+			own = append(own, render.Row{Cells: []string{"? " + codec.Path{}.Key(o.Name).String(), string(o.Producer)}, Tail: []string{"it is unknown in the plan"}})
+		}
 		for _, c := range o.Changes {
-			switch {
-			case !slices.Contains(standings, o.Producer):
-			case len(rows) < render.MostListed || p.Full:
-				rows = append(rows, changeRow(p, "", c))
-			default:
+			if len(rows)+len(own) < render.MostListed || p.Full {
+				own = append(own, changeRow(p, "", c))
+			} else {
 				more++
 			}
 		}
+		if len(rows) >= render.MostListed && !p.Full {
+			more += len(own)
+			continue
+		}
+		if last := len(own) - 1; last >= 0 && len(o.UsedBy) > 0 {
+			own[last].Below = append(own[last].Below, p.Paint(render.Bold, "used by")+" "+listUses(p, o.UsedBy))
+		}
+		rows = append(rows, own...)
 	}
 	return rows, more
 }

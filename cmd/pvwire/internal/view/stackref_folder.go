@@ -15,14 +15,22 @@ import (
 type FolderOverview struct {
 	entries []entry
 	summary refs.Summary
+	// anyUnheld says that an output has changed which no input was found to hold.
+	anyUnheld bool
 }
 
 // NewFolderOverview reads the references that a query picks.
 func NewFolderOverview(p *render.Printer, folder *refs.Folder, q refs.Query) *FolderOverview {
 	o := new(FolderOverview)
 	for r := range folder.Reports(q) {
-		e := entry{consumer: r.Consumer, producer: strings.Clone(r.Producer), verdicts: r.Verdicts()}
-		e.rows, e.moreRows = changeRows(p, r, refs.Stale, refs.Removed)
+		e := entry{consumer: r.Consumer, producer: strings.Clone(r.Producer), verdicts: r.Verdicts, isFaulty: r.Faulty}
+		changed := usedFirst(r, refs.Stale, refs.Removed, refs.MayChange)
+		e.rows, e.moreRows = changeRows(p, changed)
+		if len(changed) > 0 {
+			e.isUsed = len(changed[0].UsedBy) > 0
+			e.add("Untraced", untracedLine(p, r, changed))
+			o.anyUnheld = o.anyUnheld || len(changed[len(changed)-1].UsedBy) == 0
+		}
 		e.explain(r)
 		o.entries = append(o.entries, e)
 	}
@@ -33,19 +41,23 @@ func NewFolderOverview(p *render.Printer, folder *refs.Folder, q refs.Query) *Fo
 // entry is one reference.
 type entry struct {
 	consumer, producer string
-	verdicts           []refs.Verdict
-	rows               []render.Row
-	moreRows           int
+	verdicts           []string
+	// isUsed says that an input holds an output that has changed.
+	isFaulty, isUsed bool
+	rows             []render.Row
+	moreRows         int
 	// lines are pairs of a label and a text.
 	lines [][2]string
 	// sealed lists the outputs whose secrets could not be compared.
 	sealed string
 }
 
-func (e entry) hasFault() bool { return slices.ContainsFunc(e.verdicts, refs.Verdict.IsFault) }
+func (e entry) isCurrent() bool { return e.verdicts[0] == "up to date" }
 
 func (e *entry) add(label, text string) {
-	e.lines = append(e.lines, [2]string{label, strings.Clone(text)})
+	if text != "" {
+		e.lines = append(e.lines, [2]string{label, strings.Clone(text)})
+	}
 }
 
 func (e *entry) explain(r refs.Report) {
@@ -53,6 +65,10 @@ func (e *entry) explain(r refs.Report) {
 		e.add("Cause", r.WhyNotCompared)
 	}
 	switch {
+	case r.Supposed && r.Standings[refs.Removed]:
+		e.add("Cure", "keep exporting each output until the consumer has stopped reading it")
+	case r.Supposed && r.Standings[refs.Stale]:
+		e.add("Cure", "after this change, preview the consumer before you update it")
 	case r.Standings[refs.Removed]:
 		e.add("Cure", "if the consumer uses an output that was removed, "+removedCure+"; then "+updateCure)
 	case r.Standings[refs.Stale]:

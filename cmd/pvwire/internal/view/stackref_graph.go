@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
-	"github.com/pvwire/pvwire/tool/refs"
 )
 
 // MermaidEdges is the most edges that Mermaid draws by default.
@@ -30,10 +29,10 @@ func (o *FolderOverview) PrintGraph(p *render.Printer) {
 	var faulty []string
 	for i, e := range o.entries {
 		arrow := "-->"
-		if e.verdicts[0] != refs.IsCurrent {
-			arrow = `-.->|"` + e.words() + `"|`
+		if !e.isCurrent() {
+			arrow = `-.->|"` + strings.Join(e.verdicts, ", ") + `"|`
 		}
-		if e.hasFault() {
+		if e.isFaulty {
 			faulty = append(faulty, strconv.Itoa(i))
 		}
 		p.Printf("  s%d %s s%d\n", numbers[e.producer], arrow, numbers[e.consumer])

@@ -11,14 +11,16 @@ import (
 // These types are the JSON of a reference.
 type (
 	referenceRow struct {
-		Stack    string          `json:"stack"`
-		Resource resourceref.URN `json:"resource"`
-		Consumer string          `json:"consumer,omitempty"`
-		Producer string          `json:"producer,omitempty"`
-		Known    bool            `json:"known"`
-		Outputs  []outputRow     `json:"outputs"`
-		Failures []refs.Failure  `json:"failures"`
-		Findings []check.Finding `json:"findings"`
+		Stack      string          `json:"stack"`
+		Resource   resourceref.URN `json:"resource"`
+		Consumer   string          `json:"consumer,omitempty"`
+		Producer   string          `json:"producer,omitempty"`
+		Known      bool            `json:"known"`
+		Outputs    []outputRow     `json:"outputs"`
+		Failures   []refs.Failure  `json:"failures"`
+		Findings   []check.Finding `json:"findings"`
+		Untraced   []refs.Use      `json:"untraced,omitzero"`
+		WouldBreak *bool           `json:"wouldBreak,omitempty"`
 	}
 	outputRow struct {
 		refs.Output
@@ -34,7 +36,10 @@ type (
 )
 
 func referenceJSON(r refs.Report) referenceRow {
-	row := referenceRow{r.Stack, r.Resource, r.Consumer, r.Presence, r.Known, []outputRow{}, append([]refs.Failure{}, r.Failures...), []check.Finding{}}
+	row := referenceRow{r.Stack, r.Resource, r.Consumer, r.Presence, r.Known, []outputRow{}, append([]refs.Failure{}, r.Failures...), []check.Finding{}, r.Untraced, nil}
+	if r.Supposed {
+		row.WouldBreak = &r.Faulty
+	}
 	for _, o := range r.Outputs {
 		output := outputRow{Output: o}
 		for _, c := range o.Changes {

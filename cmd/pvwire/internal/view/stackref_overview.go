@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
-	"github.com/pvwire/pvwire/tool/refs"
 )
+
+const unchecked = "not compared in full"
 
 // counts says how many references have each verdict, and what was not looked at.
 func (o *FolderOverview) counts() (text string) {
 	var counts []string
 	s := o.summary
-	verdicts := []refs.Verdict{refs.IsStale, refs.IsBroken, refs.IsElided, refs.IsOrphan, refs.IsAmbiguous, refs.IsUnchecked, refs.IsCurrent}
-	for i, count := range []int{s.Stale, s.Broken, s.Elided, s.Absent, s.Ambiguous, s.Unchecked, s.Current} {
+	verdicts := []string{"stale", "broken", "elided", "without a producer", "ambiguous", "may change", unchecked, "up to date"}
+	for i, count := range []int{s.Stale, s.Broken, s.Elided, s.Absent, s.Ambiguous, s.MayChange, s.Unchecked, s.Current} {
 		if count > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", count, verdicts[i]))
 		}
@@ -32,11 +33,11 @@ func (o *FolderOverview) counts() (text string) {
 func (o *FolderOverview) Print(p *render.Printer) {
 	p.Printf("%s", p.Paragraph("", render.Count(len(o.entries), "reference")+" in "+render.Count(o.summary.Stacks, "stack")+o.counts()))
 	var sealed []string
-	for _, e := range o.entries {
+	for _, e := range o.worstFirst() {
 		// With no key this would be most references, so each gets only its name.
-		if e.verdicts[0] == refs.IsUnchecked && e.lines == nil && !p.Full {
+		if e.verdicts[0] == unchecked && e.lines == nil && !p.Full {
 			sealed = append(sealed, render.Safe(e.consumer))
-		} else if e.verdicts[0] != refs.IsCurrent {
+		} else if !e.isCurrent() {
 			e.print(p)
 		}
 	}
@@ -46,8 +47,38 @@ func (o *FolderOverview) Print(p *render.Printer) {
 	o.printKeyAdvice(p)
 }
 
+// worstFirst puts first the references in which an input holds an output that has changed.
+func (o *FolderOverview) worstFirst() []entry {
+	used := slices.DeleteFunc(slices.Clone(o.entries), func(e entry) bool { return !e.isUsed })
+	return append(used, slices.DeleteFunc(slices.Clone(o.entries), func(e entry) bool { return e.isUsed })...)
+}
+
 // PrintReaders prints all the references, which are those to one stack.
 func (o *FolderOverview) PrintReaders(p *render.Printer, producer string) {
+	o.printReaders(p, producer, "", "These are the stacks that may use an output. State records all the outputs of a reference, "+
+		"and not which of them the program reads.")
+}
+
+// PrintSupposed is PrintReaders for a producer whose outputs were taken from a file.
+func (o *FolderOverview) PrintSupposed(p *render.Printer, producer string) {
+	s := o.summary
+	outcome := "no reader would break"
+	switch {
+	case s.Faulty > 0:
+		outcome = p.Paint(render.Red, render.Count(s.Faulty, "reference")+" would break")
+	case s.Stale+s.Ambiguous+s.MayChange+s.Unchecked+s.Unreadable > 0:
+		outcome = "no reader is known to break"
+	}
+	p.Printf("%s\n", p.Paragraph("", "With this change, "+outcome+"."))
+	remark := ""
+	if o.anyUnheld {
+		remark = "An output that no input holds may still be used. The program may test it, or export it again."
+	}
+	o.printReaders(p, producer, "would break", remark)
+}
+
+// printReaders puts alarm beside each reference that is faulty, and remark below them all.
+func (o *FolderOverview) printReaders(p *render.Printer, producer, alarm, remark string) {
 	p.Printf("%s", p.Paragraph("", render.Count(len(o.entries), "reference")+" to "+p.Paint(render.Bold, render.Safe(producer))+
 		" in "+render.Count(o.summary.Stacks, "stack")+o.counts()))
 	if len(o.entries) == 0 {
@@ -56,13 +87,17 @@ func (o *FolderOverview) PrintReaders(p *render.Printer, producer string) {
 	p.Printf("\n")
 	table := p.Table("  ")
 	for _, e := range o.entries {
-		table.Add(render.Safe(e.consumer), e.paintVerdicts(p))
+		cells := []string{render.Safe(e.consumer), e.paintVerdicts(p)}
+		if e.isFaulty && alarm != "" {
+			cells = append(cells, p.Paint(render.Red, alarm))
+		}
+		table.Add(cells...)
 	}
-	table.End()
-	p.Printf("\n%s", p.Paragraph("", "These are the stacks that may use an output. State records all the outputs of a reference, "+
-		"and not which of them the program reads."))
-	for _, e := range o.entries {
-		if e.verdicts[0] != refs.IsCurrent {
+	if table.End(); remark != "" {
+		p.Printf("\n%s", p.Paragraph("", remark))
+	}
+	for _, e := range o.worstFirst() {
+		if !e.isCurrent() {
 			e.print(p)
 		}
 	}
@@ -87,18 +122,10 @@ func (e entry) print(p *render.Printer) {
 
 func (e entry) paintVerdicts(p *render.Printer) string {
 	style := render.Yellow
-	if e.hasFault() {
+	if e.isFaulty {
 		style = render.Red
-	} else if e.verdicts[0] == refs.IsCurrent {
+	} else if e.isCurrent() {
 		style = render.Green
 	}
-	return p.Paint(style, e.words())
-}
-
-func (e entry) words() string {
-	words := make([]string, len(e.verdicts))
-	for i, v := range e.verdicts {
-		words[i] = string(v)
-	}
-	return strings.Join(words, ", ")
+	return p.Paint(style, strings.Join(e.verdicts, ", "))
 }
