@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -68,6 +69,23 @@ func writeBackend(tb testing.TB, stacks, size int, phrase string) (folder string
 	return folder, salts
 }
 
+// writeHistory writes a stack of 500 outputs and 500 resources, with updates that each change another resource.
+func writeHistory(tb testing.TB, updates int) (folder string) {
+	tb.Helper()
+	folder, _ = writeBackend(tb, 1, 500, "")
+	checkpoint, err := os.ReadFile(filepath.Join(folder, ".pulumi", "stacks", "p0", "prod.json"))
+	require.NoError(tb, err)
+	history := filepath.Join(folder, ".pulumi", "history", "p0", "prod")
+	require.NoError(tb, os.MkdirAll(history, 0o700))
+	for i := range updates {
+		checkpoint = bytes.Replace(checkpoint, fmt.Appendf(nil, `-0-%d"`, i%500), fmt.Appendf(nil, `-%d-0-%d"`, i, i%500), 1)
+		name := filepath.Join(history, fmt.Sprint("prod-", i))
+		require.NoError(tb, os.WriteFile(name+".checkpoint.json", checkpoint, 0o600))
+		require.NoError(tb, os.WriteFile(name+".history.json", []byte(`{"kind":"update","result":"succeeded"}`), 0o600))
+	}
+	return folder
+}
+
 func TestABackendNeedsFewOpenFiles(t *testing.T) {
 	folder, _ := writeBackend(t, 100, 1, "")
 	printed, err := exec.Command("sh", "-c", `ulimit -n 32 && exec pvwire stackref "$0"`, folder).CombinedOutput()
@@ -81,8 +99,8 @@ func ownCPUTime(b *testing.B) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// BenchmarkBackend runs the built command on a thousand plain stacks, and on forty encrypted
-// ones in turns with deriving their keys.
+// BenchmarkBackend runs the built command on a thousand plain stacks, on a thousand updates of
+// one stack, and on forty encrypted stacks in turns with deriving their keys.
 func BenchmarkBackend(b *testing.B) {
 	pvwire := filepath.Join(b.TempDir(), "pvwire")
 	require.NoError(b, exec.Command("go", "build", "-o", pvwire, ".").Run())
@@ -92,6 +110,15 @@ func BenchmarkBackend(b *testing.B) {
 			took := measure(b, `^2994 references in 1000 stacks: 2994 up to date`, nil, "sh", "-c", `ulimit -n 128 && exec "$0" stackref "$1"`, pvwire, folder)
 			b.ReportMetric(took.megabytes, "MB")
 			b.ReportMetric(took.cpuSeconds, "cpu-s")
+		}
+	})
+	b.Run("History", func(b *testing.B) {
+		short, long := writeHistory(b, 2), writeHistory(b, 1000)
+		for b.Loop() {
+			two, thousand := measure(b, `#2 `, nil, pvwire, "history", short, "prod"), measure(b, `#1000 `, nil, pvwire, "history", long, "prod")
+			b.ReportMetric(two.megabytes, "MB-for-2")
+			b.ReportMetric(thousand.megabytes, "MB-for-1000")
+			b.ReportMetric(thousand.cpuSeconds, "cpu-s")
 		}
 	})
 	b.Run("Encrypted", func(b *testing.B) {

@@ -17,7 +17,7 @@ import (
 type newCommand func(*session) *cobra.Command
 
 var commands = []newCommand{
-	checkCommand, convertCommand, diffCommand, findCommand, getCommand, hashCommand,
+	checkCommand, convertCommand, diffCommand, findCommand, getCommand, hashCommand, historyCommand,
 	lsCommand, redactCommand, showCommand, stackrefCommand, traceCommand, typesCommand,
 }
 
