@@ -27,7 +27,7 @@ const (
 	// NullSecrets: every secret of several is null, as after an export with a wrong passphrase.
 	NullSecrets Rule = "null-secrets"
 	// SecretCopy: a secret of 8 bytes or more also stands unmarked, by itself or in a longer
-	// text, as it is or encoded.
+	// text, as it is or encoded. So does a whole secret list or map.
 	SecretCopy Rule = "secret-copy"
 	// EmbeddedEnvelope: an envelope sits inside a JSON string.
 	EmbeddedEnvelope Rule = "embedded-envelope"
@@ -48,6 +48,8 @@ const (
 	TooLarge Rule = "too-large"
 	// UnsafeInteger: an integer is so large that it may have been rounded.
 	UnsafeInteger Rule = "unsafe-integer"
+	// AbsolutePath: an asset or archive has a path that another machine will not have.
+	AbsolutePath Rule = "absolute-path"
 	// Malformed: an envelope is broken or unfamiliar.
 	Malformed Rule = "malformed"
 	// NoSecretsProvider: a state file has ciphertext, but does not say how it was
@@ -66,7 +68,7 @@ const (
 	Error Severity = "error"
 	// Warning: it may hurt, depending on who reads it.
 	Warning Severity = "warning"
-	// Info: it is about the check itself.
+	// Info: it is good to know, or is about the check itself.
 	Info Severity = "info"
 )
 

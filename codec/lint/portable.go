@@ -13,7 +13,7 @@ import (
 func unportable(c *checker, data inspect.Node) {
 	const wholeReference = "; in a stack's outputs, it fails the whole stack reference"
 	if holdsByteString(data) {
-		c.report(ByteString, errorIf(c.shared), "this is a byte string (not UTF-8, or equal to a sentinel), on which Node and Python fail"+wholeReference,
+		c.report(ByteString, errorIf(c.shared), "this string is sent as raw bytes (it is not UTF-8, or equals the placeholder for an unknown), and Node and Python cannot read those"+wholeReference,
 			"encode the bytes as text, such as base64")
 	}
 	for _, language := range stackref.Languages() {
@@ -36,7 +36,7 @@ func reportObstacle(c *checker, data inspect.Node, obstacle stackref.Obstacle) {
 			report(EmptyAsset, "an asset or archive here is empty text or has no source", "use a file asset for empty contents, or a plain string")
 		}
 	case stackref.InvalidURN:
-		report(Malformed, what, "mend the writer of this value")
+		report(Malformed, what, reportBug)
 	case stackref.InvalidVersion, stackref.TwoPartType:
 		if c.shared {
 			report(UnreadableOutput, what, "export the resource's ID or URN, and not the resource")
@@ -44,7 +44,7 @@ func reportObstacle(c *checker, data inspect.Node, obstacle stackref.Obstacle) {
 	case stackref.UnknownValue:
 		// A stack's own outputs may be unknown in a preview. A reference reads what an update saved.
 		if isReference(c.bag) && !data.Same(inspect.Of(c.bag.Value).Field("outputs").Data()) && isInOutputs(c) {
-			report(UnreadableOutput, "the producer saved an unknown here", "update the producer in full, with no --target and no failure, and then the consumer")
+			report(UnreadableOutput, "the stack that exports this output saved it as unknown", "update that stack in full, with no --target and no failure, and then this one")
 		}
 	}
 }
@@ -88,7 +88,7 @@ func secretOutputs(c *checker, data inspect.Node) {
 	}
 	if _, obstacle := stackref.Go.Fails(c.bag.Value); obstacle == stackref.SecretOutputs {
 		c.emit(c.bag.finding(UnreadableOutput, Error, c.bag.Path.Key("outputs"), "the reference's outputs are secret as a whole, so every GetOutput fails in Go",
-			"take additionalSecretOutputs off the stack reference; the producer's secrets stay secret without it"))
+			"remove additionalSecretOutputs from the stack reference; the other stack's secrets stay secret without it"))
 	}
 }
 

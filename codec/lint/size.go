@@ -27,7 +27,7 @@ func tooDeep(bag Bag) (all []Finding) {
 	report := func(path codec.Path, n inspect.Node, above int) {
 		all = append(all, bag.finding(TooDeep, Warning, deepest(path, n, above),
 			fmt.Sprintf("the value has %d levels, and Java SDKs from before August 2026 stop at about %d", above+n.Height(), portableDepth),
-			"update the Java SDK of any program that reads it, or flatten it, or pass it as JSON text in a string"))
+			"update the Java SDK of any program that reads the value, or flatten the value, or pass it as JSON text"))
 	}
 	if n.Tag() != inspect.Map {
 		report(bag.Path, n, 0)
@@ -84,7 +84,7 @@ func tooLarge(bag Bag) []Finding {
 	if len(names) > 0 {
 		message += "; the largest parts are " + strings.Join(names, ", ")
 	}
-	return []Finding{bag.finding(TooLarge, Warning, bag.Path, message, "move large contents into file assets, of which only a path and a hash travel")}
+	return []Finding{bag.finding(TooLarge, Warning, bag.Path, message, "move large contents into file assets, since only their paths and hashes are sent")}
 }
 
 // narrow goes down for as long as one part makes up nine tenths of the size.

@@ -17,6 +17,7 @@ var printedOutputs = []struct {
 	{"Node", "pulumi.interpolate or pulumi.jsonStringify", []string{"Calling [toString] on an [Output", "Calling [toJSON] on an [Output"}},
 	{"Python", "Output.format or Output.json_dumps", []string{"Calling __str__ on an Output[T]", "pulumi.output.Output object at 0x"}},
 	{".NET", "Output.Format or Output.JsonSerialize", []string{"Calling [ToString] on an [Output", "Pulumi.Output`1["}},
+	{"Java", "Output.format", []string{"toString' on an 'Output", "This is because the value of an Output is asynchronous"}},
 	{"Go", goCure, []string{"(*internal.OutputState=", "(*pulumi.OutputState=", "{OutputState:0x"}},
 }
 
@@ -40,13 +41,13 @@ func printedOutput(c *checker, text string) {
 	if strings.Contains(text, "Output") {
 		for _, printed := range printedOutputs {
 			if slices.ContainsFunc(printed.texts, func(mark string) bool { return strings.Contains(text, mark) }) {
-				c.report(OutputAsText, Error, "a "+printed.language+" program turned an Output into text, so this has the SDK's placeholder and not the value",
+				c.report(OutputAsText, Error, "a "+printed.language+" program turned an Output into text, so this holds the SDK's placeholder in place of the value",
 					"build the text inside an apply, or with "+printed.cure)
 			}
 		}
 	}
 	if strings.Contains(text, "{0x") && printedPointer.MatchString(text) {
-		c.report(OutputAsText, Warning, "this has an address in braces, which is what a Go program gets when it formats an Output with %v",
+		c.report(OutputAsText, Warning, "this holds an address in braces, which is what a Go program gets when it formats an Output with %v",
 			"build the text inside an apply, or with "+goCure)
 	}
 }

@@ -13,12 +13,12 @@ import (
 // is revealed, so a rule must not quote it.
 var dataRules = [inspect.Malformed + 1][]func(*checker, inspect.Node){
 	inspect.Number:    {unsafeInteger},
-	inspect.String:    {embeddedEnvelope, outputAsText},
+	inspect.String:    {embeddedEnvelope, outputAsText, temporaryAsset},
 	inspect.Map:       {outputAsKey, secretOutputs},
 	inspect.Unknown:   {typedUnknown, unportable},
 	inspect.Bytes:     {unportable},
-	inspect.Asset:     {unportable},
-	inspect.Archive:   {unportable},
+	inspect.Asset:     {unportable, absolutePath},
+	inspect.Archive:   {unportable, absolutePath},
 	inspect.Ref:       {unportable},
 	inspect.Malformed: {malformed},
 }
@@ -37,8 +37,8 @@ func nestedSecret(c *checker, n inspect.Node) {
 				fmt.Sprintf("a secret holds another secret, %d layers in all; Node's SDK takes off only one layer, so a Node program receives a raw envelope in place of the value", secretLayers(wrapper)),
 				"in the producer, mark the value secret only once: where an apply on a secret returns secrets, return pulumi.all(...) of them")
 		default:
-			c.report(NestedSecret, severity, "an output that is not secret holds a secret, so a Node program receives the raw envelope as data",
-				`set "secret" on the output itself and take the inner marks off, as sdk.Portable does`)
+			c.report(NestedSecret, severity, "this output value is not secret but holds a secret, so a Node program receives the secret's raw envelope as data",
+				`in the provider or SDK that wrote it, set "secret" on the output value and unwrap the secrets inside it, as sdk.Portable does`)
 		}
 	}
 }
@@ -71,26 +71,28 @@ func holdsSecretEnvelope(n inspect.Node) bool {
 func embeddedEnvelope(c *checker, data inspect.Node) {
 	if text := data.Text(); len(text) > 2*len(sig.Key) && strings.Contains(text, sig.Key) {
 		c.report(EmbeddedEnvelope, Warning,
-			"an envelope sits inside this string, where no SDK sees it; a secret in it is not encrypted by itself",
-			"build the JSON text inside an apply, from values that are unwrapped, and keep the result secret")
+			"this string holds the JSON of a secret, an asset or another of Pulumi's envelopes; no SDK unwraps it there, and the engine does not encrypt it",
+			"build the JSON text inside an apply, where the values are unwrapped, and keep the result secret")
 	}
 }
 
 func unsafeInteger(c *checker, data inspect.Node) {
 	if number, _ := data.Value().AsNumber(); math.Abs(number) >= 1<<53 && math.Abs(number) < 1e21 {
-		c.report(UnsafeInteger, Warning, "this integer is 2^53 or more, where a double skips integers, so it may have been rounded",
-			"carry it as a string")
+		c.report(UnsafeInteger, Warning, "this integer is 2^53 or more, so it may have been rounded: Pulumi keeps every number as a 64-bit float",
+			"pass it as a string")
 	}
 }
 
 func typedUnknown(c *checker, data inspect.Node) {
 	if sentinel := data.Sentinel(); sentinel != sig.Unknown {
-		c.report(TypedUnknown, Warning, "this is the sentinel for an "+sig.Name(sentinel)+", which Node, Python, .NET and Java read as a known string",
-			"write the unknown string sentinel for every unknown, as sdk.Portable does")
+		c.report(TypedUnknown, Warning, "this is Go's placeholder for an "+sig.Name(sentinel)+", which Node, Python, .NET and Java take for an ordinary string",
+			"in the provider or SDK that wrote it, write every unknown as an unknown string, as sdk.Portable does")
 	}
 }
 
+const reportBug = "the program or provider that wrote this value has a bug, so report it to its authors"
+
 func malformed(c *checker, data inspect.Node) {
 	c.report(Malformed, Error, data.Problem(),
-		"mend the writer of this value, or take the signature key out of the program's own maps; for a new signature, update pvwire")
+		reportBug+"; if the map is your own, take Pulumi's signature key out of it; if the signature is new, update pvwire")
 }

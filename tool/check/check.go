@@ -28,6 +28,9 @@ type Finding struct {
 	// Message gives the cause, and Fix the cure.
 	Message string `json:"message"`
 	Fix     string `json:"fix"`
+	// Fingerprint is set only [WithFingerprints]. It stays the same for as long as [Baseline]
+	// takes the finding for the same, and nothing of a value or a secret goes into it.
+	Fingerprint string `json:"-"`
 }
 
 // Option changes what is reported.
@@ -59,9 +62,10 @@ func Paths(g *pvfile.Group, paths []string, opts ...Option) (*Report, error) {
 // run is one check of some files.
 type run struct {
 	Report
-	finder     *secrets.Finder
-	exceptions []exception
-	withLines  bool
+	finder                      *secrets.Finder
+	exceptions                  []exception
+	baseline                    []Finding
+	withLines, withFingerprints bool
 	// findingsRoom and poolRoom are what the files may still hold.
 	findingsRoom, poolRoom int
 }
@@ -86,6 +90,12 @@ func (r *run) check(files []*secrets.File) (*Report, error) {
 	r.each((*examination).finish)
 	for _, e := range r.exceptions {
 		r.ignore(e)
+	}
+	if r.baseline != nil {
+		r.acceptBaseline()
+	}
+	if r.withFingerprints {
+		r.addFingerprints()
 	}
 	if r.withLines {
 		r.each((*examination).findLines)

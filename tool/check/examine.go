@@ -23,11 +23,16 @@ type examination struct {
 	run      *run
 	file     *secrets.File
 	findings []lint.Finding
-	// lines is nil, or has the line of each finding.
-	lines []int
+	// lines and fingerprints are nil, or have one item for each finding.
+	lines        []int
+	fingerprints []string
 	// first has the findings that go before all others, because Pulumi cannot load the file.
 	first []lint.Finding
 	leaks *leaks
+	// misfits is nil if there is no schema.
+	misfits *misfits
+	// live has a hash of the URN of each live resource in state.
+	live map[uint64]bool
 
 	resources, entries int
 	// sealed counts the secrets that could not be looked into.
@@ -48,12 +53,13 @@ func (e *examination) read() (err error) {
 			break
 		}
 		if finding.NeedsKey && e.first != nil {
-			finding.Fix = "mend the values that the key does not open, and check again"
+			finding.Fix = "set the values that the key does not open again, and check once more"
 		}
 		if e.findings = append(e.findings, finding); len(e.findings) > e.run.findingsRoom {
 			return e.file.Explain(errTooManyFindings)
 		}
 	}
+	e.live = nil
 	if e.leaks.plain.Close(); err == nil {
 		e.run.findingsRoom -= len(e.findings)
 	}

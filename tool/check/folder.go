@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -108,7 +109,10 @@ func isForeign(name string) bool {
 	}
 	// A state or log that is badly damaged passes for plain JSON.
 	head, err := file.Head(sniffed)
-	return err == nil && !slices.ContainsFunc([]string{sig.Key, "urn:pulumi:", "/pulumirpc."}, func(sign string) bool {
+	return err == nil && (ownReport.Match(head) || !slices.ContainsFunc([]string{sig.Key, "urn:pulumi:", "/pulumirpc."}, func(sign string) bool {
 		return bytes.Contains(head, []byte(sign))
-	})
+	}))
 }
+
+// ownReport matches a baseline, which has URNs and is often kept in the folder that is checked.
+var ownReport = regexp.MustCompile(`^\s*\{\s*"findings"\s*:\s*\[`)

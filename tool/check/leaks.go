@@ -18,7 +18,8 @@ type leaks struct {
 	run      *run
 	findings []lint.Finding
 	// reported has the one finding for each property. A log has the same property many times.
-	reported map[property]reported
+	reported  map[property]reported
+	explained map[property]bool
 	// registered has the resources that a log shows as the program got them.
 	registered map[form.Subject]bool
 	plain      copies.Pool
@@ -57,7 +58,7 @@ type reported struct {
 var pathSeed = maphash.MakeSeed()
 
 func newLeaks(r *run) *leaks {
-	return &leaks{run: r, plain: copies.Pool{Room: &r.poolRoom}, reported: map[property]reported{}, registered: map[form.Subject]bool{}}
+	return &leaks{run: r, plain: copies.Pool{Room: &r.poolRoom}, reported: map[property]reported{}, explained: map[property]bool{}, registered: map[form.Subject]bool{}}
 }
 
 // isStored reports whether what is plain in a field stays plain. The engine takes the marks
@@ -107,7 +108,7 @@ func hashWith(hash uint64, step codec.Step) uint64 {
 func (l *leaks) report(field form.Field, why evidence, path codec.Path, message, fix string) int {
 	at := propertyAt(field, path)
 	// Outputs repeat inputs, and one guess about a property is enough.
-	if _, hasInput := l.reported[property{at.resource, form.Inputs, at.path}]; hasInput && why == byName {
+	if _, hasInput := l.reported[property{at.resource, form.Inputs, at.path}]; why == byName && (hasInput || l.explained[at]) {
 		return -1
 	}
 	kept, isReported := l.reported[at]
@@ -128,6 +129,11 @@ func (l *leaks) report(field form.Field, why evidence, path codec.Path, message,
 	l.reported[at] = reported{len(l.findings), why}
 	l.findings = append(l.findings, lint.Finding{Rule: ruleOf[why], Severity: lint.Warning, Resource: at.resource, Path: path, Message: message, Fix: fix})
 	return len(l.findings) - 1
+}
+
+// explain says that another rule reports a property, so that no guess from its name is needed.
+func (l *leaks) explain(field form.Field, path codec.Path) {
+	l.explained[propertyAt(field, path)] = true
 }
 
 // kept returns the findings that no better one has replaced.

@@ -1,7 +1,11 @@
 package check
 
 import (
+	"hash/maphash"
+	"strings"
+
 	"github.com/pvwire/pvwire/codec/lint"
+	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/tool/internal/form"
 )
 
@@ -23,4 +27,24 @@ func noSecretsProvider(e *examination) error {
 		return err
 	}
 	return nil
+}
+
+// duplicateURNs is the one rule about a state's integrity, because the other commands can show
+// only one of the two resources.
+func duplicateURNs(e *examination, r *form.Record) {
+	if !e.file.Form.Is(form.NamesItsProvider) || r.Owner != form.OfResource || r.URN == "" || r.Copy != "" {
+		return
+	}
+	if e.live == nil {
+		e.live = map[uint64]bool{}
+	}
+	hash := maphash.String(pathSeed, string(r.URN))
+	if e.live[hash] {
+		e.leaks.findings = append(e.leaks.findings, lint.Finding{
+			Rule: DuplicateURN, Severity: lint.Warning, Resource: resourceref.URN(strings.Clone(string(r.URN))), Path: urnPath,
+			Message: "an earlier resource has the same URN, and neither is marked for deletion, so Pulumi refuses this state",
+			Fix:     "a state's integrity is the job of `pulumi state repair`, and pvwire checks no more of it; if that fails, remove one of the two from an export, and import it",
+		})
+	}
+	e.live[hash] = true
 }

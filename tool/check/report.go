@@ -20,6 +20,11 @@ type Report struct {
 	Sealed, CutOff int
 	// Ignored counts the findings that were left out, and Skipped the files in folders that are not Pulumi's.
 	Ignored, Skipped int
+	// Accepted counts the findings that were left out because the [Baseline] has them.
+	Accepted int
+	// WithoutSchema counts the resources that none of the [pvfile.Schemas] covers, if there are any.
+	// The stack itself and stack references are not counted.
+	WithoutSchema int
 	// SkippedFolders are hidden, or hold other people's code or a backend's past. Name one to have it checked.
 	SkippedFolders []string
 	// Unread has the error of each file that could not be read.
@@ -35,6 +40,7 @@ type Report struct {
 	missed secrets.Missed
 	// passedOver counts the links and the like in folders.
 	passedOver int
+	hasSchemas bool
 }
 
 // sumUp counts, and masks all that is no finding.
@@ -49,6 +55,7 @@ func (r *run) sumUp(files []*secrets.File) {
 			r.Notes = append(r.Notes, e.file.Name+" is no state, plan, preview, log or config, so it was read as one pasted bag of values")
 		}
 	}
+	r.sumUpSchemas()
 	for i, err := range r.Unread {
 		r.Unread[i] = r.finder.Safe(err)
 	}
@@ -68,6 +75,9 @@ func (r *Report) Findings() iter.Seq[Finding] {
 				masked := Finding(e.file.Masked(r.masker, found))
 				if e.lines != nil {
 					masked.Line = e.lines[i]
+				}
+				if e.fingerprints != nil {
+					masked.Fingerprint = e.fingerprints[i]
 				}
 				if !yield(masked) {
 					return
@@ -120,12 +130,15 @@ func (r *Report) String() string {
 		count      int
 		noun, fate string
 	}{
-		{r.Sealed, "secret", "sealed"}, {r.Ignored, "finding", "ignored"}, {r.CutOff, "file", "cut off"},
+		{r.Sealed, "secret", "sealed"}, {r.Ignored, "finding", "ignored"}, {r.Accepted, "finding", "in the baseline"}, {r.CutOff, "file", "cut off"},
 		{len(r.Unread) + r.missed.Files, "file", "not read"}, {r.passedOver, "link", "not followed"}, {r.Skipped, "other file", "skipped"},
 	} {
 		if part.count > 0 {
 			parts = append(parts, words.Count(part.count, part.noun)+" "+part.fate)
 		}
+	}
+	if r.hasSchemas {
+		parts = append(parts, words.Count(r.WithoutSchema, "resource")+" without a schema")
 	}
 	if r.SkippedFolders != nil {
 		parts = append(parts, "not entered: "+words.List(r.SkippedFolders))

@@ -7,8 +7,12 @@ import (
 
 // The rules that take a whole file, beside [lint.SecretCopy] and [lint.NoSecretsProvider].
 const (
+	// DuplicateURN: a state has two live resources with one URN.
+	DuplicateURN lint.Rule = "duplicate-urn"
 	// ForeignCiphertext: the stack's own key does not open a secure value of its config.
 	ForeignCiphertext lint.Rule = "foreign-ciphertext"
+	// MisreadNumber: a setting without quotes reaches the program as another number or text than was written.
+	MisreadNumber lint.Rule = "misread-number"
 	// PlainCredential: a value looks like a credential, and is not marked secret.
 	PlainCredential lint.Rule = "plain-credential"
 	// PlainInput: a property is secret in a resource's outputs, and plain in its inputs.
@@ -17,6 +21,10 @@ const (
 	PlainOutput lint.Rule = "plain-output"
 	// PrivateKey: a private key is not marked secret.
 	PrivateKey lint.Rule = "private-key"
+	// SchemaSecret: a property that its schema calls secret is plain. It needs pvfile.Schemas.
+	SchemaSecret lint.Rule = "schema-secret"
+	// SchemaType: a value has another type than its schema says. It needs pvfile.Schemas.
+	SchemaType lint.Rule = "schema-type"
 )
 
 // fileRule is a rule that takes more than one value to apply.
@@ -30,6 +38,9 @@ type fileRule struct {
 // fileRules are all such rules. Those about single values are in package lint.
 var fileRules = []fileRule{
 	{record: foreignCiphertexts},
+	{record: misreadNumbers},
+	{record: duplicateURNs},
+	{record: fitSchemas, end: addMisfits},
 	{record: plainCredentials},
 	{record: secretOnOneSide},
 	{record: keepPlainTexts, end: copiesAndPrivateKeys},

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/tool/internal/form"
 	"github.com/pvwire/pvwire/tool/internal/secrets"
 	"github.com/pvwire/pvwire/tool/internal/words"
@@ -40,13 +42,28 @@ func (f *File) Get(resource string, path codec.Path) (Part, error) {
 func start(file *secrets.File, resource string, toward codec.Path) (codec.Value, error) {
 	switch {
 	case resource != "":
-		r, err := file.Find(resource)
+		r, err := findResource(file, resource)
 		return r.Value(), err
 	case file.Form.Is(form.StartsAtOutputs):
 		stack, err := file.Stack()
 		return stack.Sides[form.Outputs], err
 	}
 	return file.Root(toward)
+}
+
+// findResource notes a gap if a state has two live resources with the URN, since only one can be returned.
+func findResource(file *secrets.File, nameOrURN string) (form.Resource, error) {
+	matches, err := file.HoldResources(func(urn resourceref.URN) bool { return form.IsNamed(urn, nameOrURN) })
+	if err != nil || matches == nil || slices.ContainsFunc(matches, func(r form.Resource) bool { return r.URN != matches[0].URN }) {
+		// Find explains what is wrong with the name.
+		return file.Find(nameOrURN)
+	}
+	live := slices.DeleteFunc(slices.Clone(matches), func(r form.Resource) bool { return r.Copy != "" })
+	if len(live) > 1 {
+		file.Finder().AddGap(file.Name, fmt.Sprintf("%s has %d resources with the URN %s, and this is the first, at line %d; "+
+			"a state's integrity is the job of `pulumi state repair`", file.Name, len(live), live[0].URN, live[0].Line))
+	}
+	return append(live, matches[0])[0], nil
 }
 
 func find(file *secrets.File, resource string, path codec.Path) (codec.Path, codec.Value, error) {

@@ -22,10 +22,23 @@ func (r *Record) TypeOf(field Field) resourceref.Type {
 	return resourceref.Type(typ)
 }
 
+// SubjectOf returns what a field's values belong to.
+func (r *Record) SubjectOf(field Field) Subject {
+	switch {
+	case field.Role == Config || field.Role == Settings:
+		return StackConfig
+	case field.Role == Variables || r.configuresProviders:
+		return ProviderSettings
+	case field.Resource != r.URN:
+		return r.orSettings(subjectOf(field.Resource))
+	}
+	return r.Subject()
+}
+
 // HasSettings reports whether a field is stack config or a provider's settings.
 func (r *Record) HasSettings(field Field) bool {
-	return field.Role == Config || field.Role == Settings || field.Role == Variables ||
-		r.configuresProviders || Subject{Type: string(r.TypeOf(field))}.isProvider() || r.Subject() == ProviderSettings
+	subject := r.SubjectOf(field)
+	return subject == StackConfig || subject == ProviderSettings || subject.isProvider()
 }
 
 // FieldsAndPieces is Fields. For a pasted record, the inputs and outputs of the resources in

@@ -11,6 +11,7 @@ import (
 // placeholders has, for each language, what its SDK prints in place of an Output's value.
 var placeholders = []string{
 	" Calling [toString] on an [Output<T>]", " Calling __str__ on an Output[T]", " Calling [ToString] on an [Output<T>]", " (*internal.OutputState=)",
+	" Calling 'toString' on an 'Output<T>'",
 }
 
 // placeholderIn returns what has to be added to the replacement of a text, so that check

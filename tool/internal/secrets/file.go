@@ -10,6 +10,7 @@ import (
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/codec/pvjson"
+	"github.com/pvwire/pvwire/codec/schema"
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/tool/internal/form"
 )
@@ -17,9 +18,11 @@ import (
 // File is an input with its key.
 type File struct {
 	*form.File
-	finder *Finder
-	keys   *Keyring
-	key    func() (secret.Decrypter, error)
+	// Schemas are those of the finder that first opened the file.
+	Schemas *schema.Set
+	finder  *Finder
+	keys    *Keyring
+	key     func() (secret.Decrypter, error)
 	// unsealOptions are made once, because there may be a great many secrets.
 	unsealOptions []codec.Option
 	// keepSealed: there is no key, or the user has been told that none fits.

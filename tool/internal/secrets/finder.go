@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pvwire/pvwire/codec/schema"
 	"github.com/pvwire/pvwire/codec/state"
 	"github.com/pvwire/pvwire/tool/internal/form"
 	"github.com/pvwire/pvwire/tool/internal/source"
@@ -21,6 +22,8 @@ type Finder struct {
 	Keys    Keyring
 	// SecretsFrom names files whose secrets count too. The last lends its salt to files that have none.
 	SecretsFrom []string
+	// Schemas, if there are any, say which properties are secret without a mark.
+	Schemas *schema.Set
 	// ShowSecrets turns the Masker off.
 	ShowSecrets bool
 	// Known is complete once LearnAll has returned.
@@ -80,7 +83,7 @@ func (f *Finder) openForm(name string) (*form.File, error) {
 }
 
 func (f *Finder) add(formed *form.File) *File {
-	file := &File{File: formed, finder: f, keys: &f.Keys, number: len(f.files), unsealOptions: formed.Options()}
+	file := &File{File: formed, Schemas: f.Schemas, finder: f, keys: &f.Keys, number: len(f.files), unsealOptions: formed.Options()}
 	file.key = sync.OnceValues(file.findKey)
 	f.files = append(f.files, file)
 	return file
@@ -131,6 +134,7 @@ func (f *Finder) Adopt(file *File) *File {
 		for _, other := range file.finder.files {
 			if own(other) < 0 {
 				adopted := f.add(other.File)
+				adopted.Schemas = other.Schemas
 				adopted.keys, adopted.key, adopted.isBorrowed = other.keys, other.key, other.isBorrowed
 			}
 		}

@@ -98,14 +98,15 @@ func (f *File) PlacesOf(wanted map[copies.ID]Place) error {
 
 // Finding is converted to check.Finding, which explains it.
 type Finding struct {
-	Rule     lint.Rule
-	Severity lint.Severity
-	File     string
-	Line     int
-	Resource resourceref.URN
-	Path     codec.Path
-	Message  string
-	Fix      string
+	Rule        lint.Rule
+	Severity    lint.Severity
+	File        string
+	Line        int
+	Resource    resourceref.URN
+	Path        codec.Path
+	Message     string
+	Fix         string
+	Fingerprint string
 }
 
 // Masked returns a finding in the file as it may be shown.
@@ -116,7 +117,7 @@ func (f *File) Masked(m Masker, found lint.Finding) Finding {
 			found.Fix = Cure(why)
 		}
 	}
-	return Finding{found.Rule, found.Severity, f.Name, 0, m.URN(found.Resource), m.Path(found.Path), m.Text(found.Message), found.Fix}
+	return Finding{found.Rule, found.Severity, f.Name, 0, m.URN(found.Resource), m.Path(found.Path), m.Text(found.Message), found.Fix, ""}
 }
 
 // MayHaveCredentials is false if [EachCredential] is known to find nothing in the record that

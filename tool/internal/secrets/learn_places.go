@@ -36,6 +36,9 @@ func (f *File) learnPlaces(r *form.Record) {
 			}
 		}
 	}
+	if f.Schemas != nil {
+		f.learnFromSchemas(r)
+	}
 	for _, key := range r.SecretConfigKeys() {
 		places.markSetting(form.StackConfig, key)
 	}

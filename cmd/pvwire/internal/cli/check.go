@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -20,8 +21,8 @@ var failOnWords = []string{string(lint.Error), string(lint.Warning), string(lint
 // checkRun is one run of check, with its flags.
 type checkRun struct {
 	*session
-	failOn string
-	ignore []string
+	failOn, baseline string
+	ignore           []string
 }
 
 func checkCommand(s *session) *cobra.Command {
@@ -34,18 +35,22 @@ The exit status is 1 if a finding is as severe as --fail-on. With --fail-on info
 it is also 1 if any secret stayed sealed, or a log is cut off.
 
 In a folder it checks the JSON files and Pulumi.<stack>.yaml files that are
-Pulumi's. Encrypted secrets are looked into when the passphrase is set;
-PULUMI_CONFIG_PASSPHRASE and PULUMI_CONFIG_PASSPHRASE_FILE are both tried.
+Pulumi's. Encrypted secrets are looked into when a passphrase is given. Each
+--passphrase-file, and both of Pulumi's variables, are tried on every stack.
 
---output sarif writes SARIF 2.1.0, with lines, for code scanning.`,
+With --schema it also checks each value's type and secrecy. --output sarif
+writes SARIF 2.1.0, with lines and fingerprints, for code scanning.`,
 		Example: `  pvwire check export.json
   pulumi stack export --show-secrets | pvwire check -
   pvwire check plan.json --secrets-from Pulumi.dev.yaml --output json
-  pvwire check . --fail-on warning --ignore too-large --output sarif`,
+  pvwire check export.json --schema aws.json
+  pvwire check . --output json > baseline.json
+  pvwire check . --fail-on warning --baseline baseline.json --output sarif`,
 		Annotations: map[string]string{extraFormat: sarifFormat},
 	}, 1, -1, run.run)
 	c.Flags().StringVar(&run.failOn, "fail-on", string(lint.Error), "the least `severity` that fails: error, warning or info")
 	c.Flags().StringArrayVar(&run.ignore, "ignore", nil, "leave out a `RULE[:PATH]`, at or below that property path")
+	c.Flags().StringVar(&run.baseline, "baseline", "", "accept the findings in this `file`, an earlier check --output json")
 	s.completeWith(c, "fail-on", failOnWords...)
 	return c
 }
@@ -90,7 +95,28 @@ func (c *checkRun) options() (opts []check.Option, err error) {
 		opts = append(opts, check.Ignore(lint.Rule(rule), path))
 	}
 	if c.output.Format == sarifFormat {
-		opts = append(opts, check.WithLines())
+		opts = append(opts, check.WithLines(), check.WithFingerprints())
 	}
-	return opts, nil
+	if c.baseline == "" {
+		return opts, nil
+	}
+	earlier, err := c.readBaseline()
+	if err != nil {
+		return nil, fmt.Errorf("--baseline: %w", err)
+	}
+	return append(opts, check.Baseline(earlier)), nil
+}
+
+// readBaseline passes on none of the decoder's errors, which may quote a file that was named by mistake.
+func (c *checkRun) readBaseline() ([]check.Finding, error) {
+	const mostMiB = 512
+	text, err := c.readText(c.baseline, mostMiB)
+	if err != nil {
+		return nil, err
+	}
+	var report struct{ Findings *[]check.Finding }
+	if json.Unmarshal(text, &report) != nil || report.Findings == nil {
+		return nil, errors.New(c.baseline + ": this is not a report of pvwire check --output json")
+	}
+	return *report.Findings, nil
 }

@@ -66,8 +66,8 @@ offline, changes no file, and prints no secret without --show-secrets.
 FILE is an export, a checkpoint, a stack's outputs, a preview, a saved plan, an
 event log, a gRPC log, a Pulumi.<stack>.yaml, a list of config, an import file, a
 protobuf Struct or a pasted piece of JSON, perhaps compressed. "-" is standard
-input. The passphrase comes from PULUMI_CONFIG_PASSPHRASE or
-PULUMI_CONFIG_PASSPHRASE_FILE.
+input. The passphrase comes from PULUMI_CONFIG_PASSPHRASE,
+PULUMI_CONFIG_PASSPHRASE_FILE or --passphrase-file.
 
 The exit status is 0 if nothing is wrong, 1 for an error found or a difference,
 and 2 if the job could not be done.`,
@@ -77,12 +77,14 @@ and 2 if the job could not be done.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			s.start()
 			formats := []string{"text", "json"}
 			if extra, has := cmd.Annotations[extraFormat]; has {
 				formats = append(formats, extra)
 			}
-			return oneOf("--output", s.output.Format, formats...)
+			if err := oneOf("--output", s.output.Format, formats...); err != nil {
+				return err
+			}
+			return s.start()
 		},
 	}
 	flags := root.PersistentFlags()
@@ -92,6 +94,8 @@ and 2 if the job could not be done.`,
 		"know the secrets in this `file` too, an export or Pulumi.<stack>.yaml; the last one gives a plan its salt")
 	flags.StringVar(&s.keyCommand, "key-command", "",
 		"a shell command that reads a KMS's wrapped data key, and prints the key in base64 (or set PVWIRE_KEY_COMMAND)")
+	flags.StringArrayVar(&s.passphraseFiles, "passphrase-file", nil, "also try the passphrase in this `file` on each stack; may be repeated")
+	flags.StringArrayVar(&s.schemas, "schema", nil, "hide what the package schema in this `file` calls secret, and check values against it; may be repeated")
 	flags.BoolVar(&s.output.Full, "full", false, "do not cut long text")
 	s.completeWith(root, "output", "text", "json")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

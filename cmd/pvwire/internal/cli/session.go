@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -20,9 +20,9 @@ type session struct {
 	*render.Diagnostics
 	output *render.Output
 	stdin  io.Reader
-	// secretsFrom and keyCommand are flags.
-	secretsFrom []string
-	keyCommand  string
+	// These are flags.
+	secretsFrom, passphraseFiles, schemas []string
+	keyCommand                            string
 	// group has all the files of the run. It is set once the flags are known.
 	group *pvfile.Group
 	// printsValues says that a copy of a secret that stayed sealed could be printed.
@@ -33,14 +33,30 @@ type session struct {
 }
 
 // start makes the group.
-func (s *session) start() {
+func (s *session) start() error {
 	opts := []pvfile.Option{
 		pvfile.Stdin(s.stdin), pvfile.KeysFromEnvironment(), pvfile.KeyCommand(s.keyCommand), pvfile.SecretsFrom(s.secretsFrom...), pvfile.Progress(s.Progress),
 	}
 	if s.output.ShowSecrets {
 		opts = append(opts, pvfile.ShowSecrets())
 	}
+	for _, name := range s.passphraseFiles {
+		passphrase, err := s.readLine(name)
+		if err != nil {
+			return fmt.Errorf("--passphrase-file: %w", err)
+		}
+		// Pulumi trims the file that PULUMI_CONFIG_PASSPHRASE_FILE names in the same way.
+		opts = append(opts, pvfile.Passphrases(strings.TrimSpace(passphrase)))
+	}
+	if s.schemas != nil {
+		schemas, err := pvfile.ReadSchemas(s.schemas, opts...)
+		if err != nil {
+			return fmt.Errorf("--schema: %w", err)
+		}
+		opts = append(opts, pvfile.Schemas(schemas))
+	}
 	s.group = pvfile.NewGroup(opts...)
+	return nil
 }
 
 // openAll opens files, and stops at the first that cannot be.
@@ -112,21 +128,26 @@ func (s *session) finish() {
 
 // readLine returns the text of a small file, or of standard input, without its last line end.
 func (s *session) readLine(name string) (string, error) {
-	const longest = 1 << 20
-	input := s.stdin
+	text, err := s.readText(name, 1)
+	return strings.TrimSuffix(strings.TrimSuffix(string(text), "\n"), "\r"), err
+}
+
+// readText returns a file, or standard input, as UTF-8.
+func (s *session) readText(name string, mostMiB int) ([]byte, error) {
+	longest, input := mostMiB<<20, s.stdin
 	if name != "-" {
 		file, err := os.Open(name)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		defer file.Close()
 		input = file
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), longest+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), int64(longest)+1))
 	if len(text) > longest {
-		err = errors.New(name + ": the text is longer than the limit of 1 MiB")
+		err = fmt.Errorf("%s: the text is longer than the limit of %d MiB", name, mostMiB)
 	}
-	return strings.TrimSuffix(strings.TrimSuffix(string(text), "\n"), "\r"), err
+	return text, err
 }
 
 func isFolder(name string) bool {

@@ -30,7 +30,18 @@ type (
 		Rules   []sarifRule `json:"rules"`
 	}
 	sarifRule struct {
-		ID lint.Rule `json:"id"`
+		ID       lint.Rule    `json:"id"`
+		Summary  sarifMessage `json:"shortDescription"`
+		Cause    sarifMessage `json:"fullDescription"`
+		Help     sarifMessage `json:"help"`
+		Defaults struct {
+			Level string `json:"level"`
+		} `json:"defaultConfiguration"`
+		Properties struct {
+			Tags []string `json:"tags"`
+			// SecuritySeverity is a score from 0 to 10. From 7, GitHub calls an alert high.
+			SecuritySeverity string `json:"security-severity,omitempty"`
+		} `json:"properties"`
 	}
 	sarifInvocation struct {
 		Successful    bool                `json:"executionSuccessful"`
@@ -44,10 +55,16 @@ type (
 		Text string `json:"text"`
 	}
 	sarifResult struct {
-		RuleID    lint.Rule       `json:"ruleId"`
-		Level     string          `json:"level"`
-		Message   sarifMessage    `json:"message"`
-		Locations []sarifLocation `json:"locations"`
+		RuleID       lint.Rule         `json:"ruleId"`
+		Level        string            `json:"level"`
+		Message      sarifMessage      `json:"message"`
+		Locations    []sarifLocation   `json:"locations"`
+		Fingerprints sarifFingerprints `json:"partialFingerprints"`
+	}
+	// sarifFingerprints has the only key that GitHub reads. If it is missing, GitHub's upload
+	// action fills it with a hash of the line, which may hold a secret.
+	sarifFingerprints struct {
+		Primary string `json:"primaryLocationLineHash"`
 	}
 	sarifLocation struct {
 		Physical struct {
@@ -76,7 +93,7 @@ func SARIF(p *render.Printer, report *check.Report, version string) error {
 			file, at.Physical.Artifact.URI = f.File, uriOf(f.File)
 		}
 		at.Physical.Region.StartLine = f.Line
-		if !list.Add(sarifResult{f.Rule, sarifLevels[f.Severity], plainMessage(sentences(forUsers(f))), []sarifLocation{at}}) {
+		if !list.Add(sarifResult{f.Rule, sarifLevels[f.Severity], plainMessage(sentences(forUsers(f))), []sarifLocation{at}, sarifFingerprints{f.Fingerprint}}) {
 			break
 		}
 	}
@@ -88,9 +105,11 @@ func SARIF(p *render.Printer, report *check.Report, version string) error {
 
 func sarifRunOf(report *check.Report, version string) (run sarifRun) {
 	run.Tool.Driver = sarifDriver{"pvwire", version, []sarifRule{}}
+	unlisted := check.Rules()
 	for f := range report.Findings() {
-		if !slices.Contains(run.Tool.Driver.Rules, sarifRule{f.Rule}) {
-			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{f.Rule})
+		if i := slices.IndexFunc(unlisted, func(d check.Description) bool { return d.Rule == f.Rule }); i >= 0 {
+			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRuleOf(unlisted[i]))
+			unlisted = slices.Delete(unlisted, i, i+1)
 		}
 	}
 	var notifications []sarifNotification
@@ -102,6 +121,15 @@ func sarifRunOf(report *check.Report, version string) (run sarifRun) {
 	}
 	run.Invocations = []sarifInvocation{{len(report.Unread) == 0, append(notifications, sarifNotification{"note", plainMessage(report.String())})}}
 	return run
+}
+
+func sarifRuleOf(d check.Description) sarifRule {
+	rule := sarifRule{ID: d.Rule, Summary: plainMessage(d.Summary), Cause: plainMessage(d.Cause), Help: plainMessage(d.Cause + " " + d.Cure)}
+	rule.Defaults.Level, rule.Properties.Tags = sarifLevels[d.Severity], []string{"correctness"}
+	if d.IsLeak {
+		rule.Properties.Tags, rule.Properties.SecuritySeverity = []string{"security"}, "7.5"
+	}
+	return rule
 }
 
 // sentences says all of a finding that its rule, file and line do not.
