@@ -24,6 +24,7 @@ type inputReader struct {
 	// These hold what the caller's code has answered, so that it is asked once for each type.
 	firstTargets map[*plan]*plan
 	enums        map[*plan][]Value
+	replacing    map[*plan]bool
 }
 
 // inputSource is what one gotype.Input is made from.
@@ -49,7 +50,7 @@ func (p describedPlan) Read(inputs tree.Node, s *settings.Settings) gotype.Input
 func newInputReader(s *settings.Settings) *inputReader {
 	plain := *s
 	plain.RevealSecrets, plain.DropDependencies, plain.IgnoreRequired, plain.RefuseExtraKeys = true, true, true, false
-	return &inputReader{&plain, plansFor(s), s.RefuseExtraKeys, map[*plan]*plan{}, map[*plan][]Value{}}
+	return &inputReader{&plain, plansFor(s), s.RefuseExtraKeys, map[*plan]*plan{}, map[*plan][]Value{}, map[*plan]bool{}}
 }
 
 func anyValuePlan() *plan { return unadaptedPlans.of(reflect.TypeFor[Value]()) }
@@ -168,7 +169,7 @@ func (r *inputReader) readData(in *gotype.Input, s inputSource, p *plan) {
 	isZero := false
 	switch tag := data.Tag(); {
 	case tag == tree.Map && shape == shapeStruct:
-		in.Struct, in.Parts = p.typ, r.fields(s, p)
+		in.Struct, in.Parts, in.HoldsReplacing = p.typ, r.fields(s, p), s.written && r.holdsReplacing(p)
 		isZero = allUnset(in.Parts)
 	case tag == tree.Map && shape == shapeMap:
 		in.Parts = r.entries(s, p, nil)

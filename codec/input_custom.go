@@ -32,6 +32,7 @@ func (probeAnswer) Unwrap() error { return ErrUnknown }
 type trip struct {
 	// decoded is not valid if decoding failed.
 	decoded reflect.Value
+	err     error
 	written tree.Node
 	wrote   bool
 }
@@ -41,8 +42,14 @@ func (r *inputReader) roundTrip(given tree.Node, p *plan) trip {
 }
 
 func (r *inputReader) exactTrip(n tree.Node, p *plan) (t trip) {
+	if n.Has(tree.HasUnknown) {
+		// The unknowns are of our making, and so are the zero values that they become. A
+		// marshaler that cannot cope with those must not bring the provider down.
+		defer func() { _ = recover() }()
+	}
 	reader, x := goReader{settings: r.settings}, reflect.New(p.typ).Elem()
-	if reader.value(n, x, p, 0); len(reader.list) == 0 {
+	reader.value(n, x, p, 0)
+	if t.err = reader.err(); t.err == nil {
 		t.decoded = x
 		t.written, t.wrote = r.tryWrite(x, p)
 	}
@@ -101,9 +108,7 @@ func (r *inputReader) firstTarget(p *plan) *plan {
 		return target
 	}
 	r.firstTargets[p] = nil // An unmarshaler may lead back to itself.
-	reader := goReader{settings: r.settings}
-	reader.custom(probe, reflect.New(p.typ).Elem(), p)
-	if answer, answered := errors.AsType[probeAnswer](reader.err()); answered {
+	if answer, answered := errors.AsType[probeAnswer](r.exactTrip(probe, p).err); answered {
 		if target = answer.target.unwrapped(); target.read == shapeCustom {
 			target = r.firstTarget(target)
 		}
@@ -114,6 +119,9 @@ func (r *inputReader) firstTarget(p *plan) *plan {
 
 // holdsReplacing reports whether any field in the type is tagged replaceOnChanges.
 func (r *inputReader) holdsReplacing(p *plan) bool {
+	if answer, found := r.replacing[p]; found {
+		return answer
+	}
 	seen := map[*plan]bool{nil: true}
 	var holds func(*plan) bool
 	holds = func(p *plan) bool {
@@ -126,7 +134,8 @@ func (r *inputReader) holdsReplacing(p *plan) bool {
 				holds(r.firstTarget(part))
 		})
 	}
-	return (p.elem != nil || p.read == shapeStruct || p.read == shapeCustom) && holds(p)
+	r.replacing[p] = holds(p)
+	return r.replacing[p]
 }
 
 // convert reads a part whose type may write it otherwise than it was given.
@@ -160,6 +169,7 @@ func (r *inputReader) convert(in *gotype.Input, s inputSource, p *plan) {
 		}
 	}
 	in.Data, in.Parts, in.Struct, in.MayReplace, in.Fault = seen.Data, seen.Parts, seen.Struct, seen.MayReplace, seen.Fault
+	in.HoldsReplacing = seen.HoldsReplacing
 	in.Secret, in.AlwaysSecret = in.Secret || seen.Secret, in.AlwaysSecret || seen.AlwaysSecret
 	if t.decoded.IsValid() && (given.Tag() <= tree.Map || given.Tag() == tree.Bytes) {
 		in.Go = comparablePointer(t.decoded, given)

@@ -25,12 +25,12 @@ func checkTagNames(tag reflect.StructTag) error {
 	return nil
 }
 
-// meantOption returns the provider option that text, or a word in it, is or nearly is.
+// meantOption returns the provider option that text, or a word in it, is, nearly is or abbreviates.
 func meantOption(text string) string {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
 	for _, word := range append(words, strings.Join(words, "")) {
 		for _, option := range []string{"secret", "replaceOnChanges", "set"} {
-			if editDistance(word, strings.ToLower(option)) <= len(option)/3 {
+			if lower := strings.ToLower(option); editDistance(word, lower) <= len(option)/3 || len(word) > 3 && strings.HasPrefix(lower, word) {
 				return option
 			}
 		}

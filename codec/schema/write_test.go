@@ -90,6 +90,7 @@ func TestWhatEachGoTypeBecomes(t *testing.T) {
 		{holder[[]resourceref.Ref](`pulumi:"f" provider:"type=index:Thing"`), `{"type":"array","items":{"$ref":"#/resources/p:index:Thing"}}`},
 		{holder[*resourceref.Ref](`pulumi:"f" provider:"type=aws@6.0.0:iam/role:Role"`), `{"$ref":"/aws/v6.0.0/schema.json#/resources/aws:iam/role:Role"}`},
 		{holder[treeNode](`pulumi:"f" provider:"type=aws@6.0.0:s3:Tree"`), `{"$ref":"/aws/v6.0.0/schema.json#/types/aws:s3:Tree"}`},
+		{holder[treeNode](`pulumi:"f" provider:"type=forest:Tree"`), `{"$ref":"#/types/p:forest:Tree"}`},
 		{field[*treeNode](), `{"$ref":"#/types/p:index:TreeNode"}`},
 		{field[boxed[[]inputtypes.Tier]](), `{"$ref":"#/types/p:index:BoxedTier"}`},
 		{field[struct{}](), `{"$ref":"#/types/p:index:ThingF"}`},
@@ -111,6 +112,22 @@ func TestOutputsThatReferToEachOtherAreUntied(t *testing.T) {
 	for name, want := range map[string]string{"A": "pulumi.json#/Any", "B": "pulumi.json#/Any", "C": "#/resources/p:index:A"} {
 		assert.Equal(t, `"`+want+`"`, writtenPart(t, p, nil, "resources", "p:index:"+name, "properties", "f", "$ref"))
 	}
+}
+
+// color is an enum that is written as a name, and wrapped is a bag with a marshaler.
+type (
+	color   int
+	wrapped struct{ color color }
+)
+
+func (color) EnumValues() []color               { return []color{0, 1, 0} }
+func (c color) MarshalProperty() (any, error)   { return []string{"red", "blue"}[c], nil }
+func (w wrapped) MarshalProperty() (any, error) { return boxed[color]{w.color}, nil }
+func (wrapped) SchemaType() schema.Type         { return schema.Type{Becomes: []any{boxed[color]{}}} }
+
+func TestAnEnumAndABagWithMarshalers(t *testing.T) {
+	assert.JSONEq(t, `{"value":{"$ref":"#/types/p:index:Color"}}`, writtenPart(t, thing(wrapped{}), nil, "resources", thingToken, "inputProperties"))
+	assert.JSONEq(t, `{"type":"string","enum":[{"value":"red"},{"value":"blue"}]}`, writtenPart(t, thing(wrapped{}), nil, "types", "p:index:Color"))
 }
 
 type weekday int

@@ -49,6 +49,13 @@ func TestDefaultsByType(t *testing.T) {
 		"named":{"a":{"mtu":1500,"name":"m","zone":""}},"main":{"mtu":1,"name":"m","zone":""}`,
 		top, nets, sdk.Defaults(&network{Name: "m"})))
 
+	type counts struct {
+		Serial uint64         `pulumi:"serial,string"`
+		Labels map[string]int `pulumi:"labels"`
+		Size   int            `pulumi:"size"`
+	}
+	assert.Empty(t, assertChecks(t, counts{}, ``, `"serial":"0","labels":{},"size":1`, sdk.Defaults(counts{Size: 1}, "serial", "labels", "size")))
+
 	for _, bad := range []codec.Option{sdk.Defaults(args{}, "Debug"), sdk.Defaults([]network{})} {
 		_, _, err := sdk.Check(nil, args{}, bad)
 		require.Error(t, err)
@@ -91,7 +98,7 @@ func TestANearMissOfATagIsAnError(t *testing.T) {
 		return err
 	}
 	for _, option := range []string{
-		"secrets", "secert", "secret=true", "replaceOnChange", "replace_on_changes", "ReplaceOnChanges", "secret, replaceOnChanges", "secret replaceOnChanges", "sets", "set",
+		"secrets", "replace", "secert", "secret=true", "replaceOnChange", "replace_on_changes", "ReplaceOnChanges", "secret, replaceOnChanges", "secret replaceOnChanges", "sets", "set",
 	} {
 		require.ErrorIs(t, check(`pulumi:"f" provider:"`+option+`"`), codec.ErrUnsupported, option)
 	}

@@ -161,7 +161,7 @@ func holdsReplacing(in *gotype.Input) bool {
 			return true
 		}
 	}
-	return in.MayReplace
+	return in.MayReplace || in.HoldsReplacing
 }
 
 // compareShapes is for a list or map that stands against nothing, or against another kind of value.

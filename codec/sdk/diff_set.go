@@ -40,7 +40,7 @@ func newSetSide(items []gotype.Input) setSide {
 // What the whole needs does not depend on the order of either list.
 func (d *differ) compareSets(olds, news []gotype.Input, at place) (needed need) {
 	before, after := newSetSide(olds), newSetSide(news)
-	for round := range pairUpdated + 1 {
+	for _, round := range []pairing{pairAlike, pairEqual, pairUpdated} {
 		d.pair(before, after, round, at)
 	}
 	for i := range max(len(olds), len(news)) {

@@ -89,6 +89,12 @@ func TestSpellingsOfOneValueAreTheSame(t *testing.T) {
 	})
 }
 
+func TestOldStateOfAnotherShape(t *testing.T) {
+	assertDiffs[server](t, []diffCase{
+		{olds: `"main":[{"port":1}],"tags":"a=b"`, news: `"main":{"port":1},"tags":{"a":"b"}`, want: `main:update-replace tags:update`},
+	})
+}
+
 func TestReferencesAndUnknownsChange(t *testing.T) {
 	type args struct {
 		Network resourceref.Ref `pulumi:"network,optional" provider:"replaceOnChanges"`

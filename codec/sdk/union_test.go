@@ -2,6 +2,7 @@ package sdk_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -181,5 +182,57 @@ func TestInputsThatAreAUnionAsAWhole(t *testing.T) {
 	assertDiffs[auth](t, []diffCase{
 		{olds: `"kind":"basic","user":"a","password":"p"`, news: `"kind":"basic","user":"b","password":"p"`, want: `user:update-replace`},
 		{olds: `"kind":"token","bearer":"a"`, news: `"kind":"token","bearer":"b"`, want: `bearer:update`},
+	})
+}
+
+func TestUnionsThatAreReadInUnusualWays(t *testing.T) {
+	git := func(entries string) string { return `"source":{"git":{` + entries + `}}` }
+	t.Run("with no encoder", func(t *testing.T) {
+		type opaque struct{ m member }
+		reader := codec.Adapt(nil, func(v codec.Value) (opaque, error) {
+			m, err := readMember(v)
+			return opaque{m}, err
+		})
+		assert.Len(t, assertChecks(t, sourced[*opaque]{}, git(`"url":"u","token":"t","x":1`), git(`"url":"u","token":S("t")S,"x":1`), reader, codec.RefuseExtraKeys()), 1)
+		assertDiffs[sourced[*opaque]](t, []diffCase{
+			{olds: git(`"url":"u","branch":"a"`), news: git(`"url":"u","branch":"A"`)},
+			{olds: git(`"url":"u"`), news: git(`"url":"v"`), want: `source.git.url:update-replace`},
+		}, reader)
+	})
+	t.Run("dropping a member", func(t *testing.T) {
+		prefersImages := codec.Adapt(writeMember, func(v codec.Value) (member, error) {
+			var members inputtypes.OneOf
+			err := v.Into(&members)
+			return *members.Image, err
+		})
+		const both = `"source":{"image":{"tag":"t"},"git":{"url":"u","token":`
+		assert.Empty(t, assertChecks(t, sourced[member]{}, both+`"t"}}`, both+`S("t")S}}`, prefersImages))
+		// The decoder panics when it is tried on an unknown.
+		assertDiffs[sourced[member]](t, []diffCase{
+			{olds: both + `"t"}}`, news: `"source":{"image":{"tag":"t"}}`},
+			{olds: both + `"t"}}`, news: `"source":@unknown`, want: `source:update-replace`},
+		}, prefersImages)
+	})
+	t.Run("through another unmarshaler", func(t *testing.T) {
+		wrapper := codec.Adapt(func(m member) (any, error) { return m, nil }, func(v codec.Value) (member, error) {
+			var sources []inputtypes.Source
+			err := v.Into(&sources)
+			return sources, err
+		})
+		assert.Equal(t, []sdk.Failure{{"source[1].x", "there is no such property; the properties are git, image"}},
+			assertChecks(t, sourced[member]{}, `"source":[@unknown,{"git":{"url":"u","key":"k"},"x":1}]`,
+				`"source":[@unknown,{"git":{"url":"u","key":S("k")S},"x":1}]`, wrapper, codec.RefuseExtraKeys()))
+		assertDiffs[sourced[member]](t, []diffCase{{olds: ``, news: `"source":@unknown`, want: `source:add-replace`}}, wrapper)
+	})
+	t.Run("into another shape", func(t *testing.T) {
+		joined := codec.Adapt(nil, func(v codec.Value) (inputtypes.Lower, error) {
+			var parts []string
+			err := v.Into(&parts)
+			return inputtypes.Lower(strings.Join(parts, "")), err
+		})
+		assertDiffs[sourced[inputtypes.Lower]](t, []diffCase{
+			{olds: `"source":"ab"`, news: `"source":["a","b"]`},
+			{olds: `"source":["a"]`, news: `"source":["a",@unknown]`, want: `source:update`},
+		}, joined)
 	})
 }

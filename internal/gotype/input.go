@@ -41,6 +41,8 @@ type Input struct {
 	Replaces, Set bool
 	// MayReplace: the part is unknown or does not fit, and its type has a field that Replaces.
 	MayReplace bool
+	// HoldsReplacing: a marshaler returned this struct, which has such a field, perhaps in a part that is absent.
+	HoldsReplacing bool
 
 	// Fault is why Check refuses the part, though it decodes.
 	Fault string

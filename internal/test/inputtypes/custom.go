@@ -25,7 +25,7 @@ type Tier string
 // EnumValues lists the tiers.
 func (Tier) EnumValues() []Tier { return []Tier{"free", "paid"} }
 
-// Git and Image are the members of a union.
+// The members of a union.
 type (
 	Git struct {
 		URL    string               `pulumi:"url"             provider:"replaceOnChanges"`
