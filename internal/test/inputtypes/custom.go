@@ -25,8 +25,8 @@ type Tier string
 // EnumValues lists the tiers.
 func (Tier) EnumValues() []Tier { return []Tier{"free", "paid"} }
 
-// The members of a union.
 type (
+	// Git is a member of a union.
 	Git struct {
 		URL    string               `pulumi:"url"             provider:"replaceOnChanges"`
 		Branch Lower                `pulumi:"branch,optional"`
@@ -34,6 +34,7 @@ type (
 		Key    secret.Value[string] `pulumi:"key,optional"`
 		Paths  []string             `pulumi:"paths"           provider:"set"`
 	}
+	// Image is the other member.
 	Image struct {
 		Tag  string `pulumi:"tag"`
 		Tier *Tier  `pulumi:"tier"`
