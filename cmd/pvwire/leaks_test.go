@@ -23,7 +23,7 @@ const orchardPassphrase = "orchard-one"
 func leakSample(name string) string { return filepath.Join("testdata", "leaks", name) }
 
 var (
-	canary    = regexp.MustCompile(`CANARY|made-up|Xy7|ssw\W*u00f6|4711`)
+	canary    = regexp.MustCompile(`CANARY|H4sI|AEMAQQBOAEEAUgBZ|made-up|Xy7|ssw\W*u00f6|4711`)
 	base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{12,}`)
 )
 
@@ -71,6 +71,14 @@ func TestLeaksAreHiddenAndFound(t *testing.T) {
 		"environment-token-in-a-message.grpc.jsonl": {},
 		"id-of-a-secret-reference.json":             {},
 		"copy-in-a-plans-urn.json":                  {},
+		"token-after-bearer.json":                   {"", "", []string{"secret-copy copy"}},
+		"token-in-a-dotenv.json":                    {"", "", []string{"secret-copy copy"}},
+		"token-in-a-query.json":                     {"", "", []string{"secret-copy copy"}},
+		"copy-with-yaml-escapes.json":               {"", "", []string{"secret-copy copy"}},
+		"copy-folded-by-yaml.json":                  {"", "", []string{"secret-copy copy"}},
+		"copy-in-utf16.json":                        {"", "", []string{"secret-copy copy"}},
+		"copy-in-gzip-after-a-path.json":            {"", "", []string{"secret-copy outputs.alone", "secret-copy outputs.plainb64", "secret-copy outputs.url"}},
+		"copy-in-settings.json":                     {wiretest.Passphrase, "", []string{`secret-copy config["p:url"]`}},
 		"copy-in-a-url.json":                        {"", "", []string{"secret-copy url"}},
 		"copy-in-json-text.json":                    {"", "", []string{"secret-copy cfg"}},
 		"copy-inside-a-string.json":                 {"", "", []string{"secret-copy outputs.url"}},

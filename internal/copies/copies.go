@@ -97,7 +97,7 @@ func (s *Set) search(text string, forFinding bool) []span {
 		return nil
 	}
 	return target{func(text []byte, found []span) []span {
-		found = s.pieces.find(text, s.texts.find(text, found), !forFinding)
+		found = s.pieces.find(text, s.texts.find(text, found))
 		return findPrivateKeys(text, findEnvelopes(text, found))
 	}, shortest, forFinding}.in(text)
 }
@@ -109,8 +109,13 @@ func (s *Set) Mask(text string, needles ...*Needle) string {
 	for _, needle := range needles {
 		spans = append(append(spans, needle.literal.spans(text)...), needle.parts.search(text, false)...)
 	}
+	masked, _ := withMasks(text, spans)
+	return masked
+}
+
+func withMasks(text string, spans []span) (masked string, count int) {
 	if len(spans) == 0 {
-		return text
+		return text, 0
 	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var result strings.Builder
@@ -120,10 +125,11 @@ func (s *Set) Mask(text string, needles ...*Needle) string {
 		if s.start >= done || i == 0 {
 			result.WriteString(text[done:s.start])
 			result.WriteString(secret.Mask)
+			count++
 		}
 		done = max(done, s.end)
 	}
-	return result.String() + text[done:]
+	return result.String() + text[done:], count
 }
 
 // HoldsEnvelope reports whether text holds the JSON of an envelope that may be a secret.

@@ -5,64 +5,162 @@ import (
 	"strings"
 )
 
-// A random stretch is a token, a key or a generated password inside a longer text. It is
-// found by what it is not: everything counts but white space, words, short numbers and the
-// punctuation between those. So it takes no knowledge of the syntax around it.
+// A random stretch is a token, a key or a generated password inside a longer text. It is found
+// by weighing each character as evidence for chance or for ordinary text. So it takes no
+// knowledge of the syntax around it.
 
 // stretch is where a random stretch stands. The wide bounds add a little of the text around
-// it, because a random stretch may by chance start or end like ordinary text.
+// it, because a random stretch may by chance start or end like a word.
 type stretch struct{ start, end, wideStart, wideEnd int }
 
+// Evidence is counted in tenths of a bit.
 const (
-	// leastRandomness is how many random characters make a stretch.
-	leastRandomness = 8
-	// A stretch goes on past ordinary text of up to longestGap characters, of which up to
-	// mostGapLetters are in words.
-	longestGap, mostGapLetters = 16, 5
-	// The wide bounds add at least leastMargin characters, and up to mostMargin if those are no word.
-	leastMargin, mostMargin = 4, 8
+	// enoughEvidence makes a stretch. As much evidence for ordinary text, which takes about two
+	// words, ends it.
+	enoughEvidence = 120
+	margin         = 8
 )
 
-// randomStretches yields the random stretches of a text, in order.
+// randomStretches yields the random stretches of a text, in order. None has white space.
 func randomStretches(text string) iter.Seq[stretch] {
 	return func(yield func(stretch) bool) {
-		var s stretch
-		// gapLetters and gapScraps count the characters of words and of scraps since s.end.
-		randomness, gapLetters, gapScraps, ordinaryEnd := 0, 0, 0, 0
-		finish := func() bool {
-			isRandom := randomness >= leastRandomness && isVaried(text[s.start:s.end]) && !isShortNumber(text[s.start:s.end])
-			s.wideEnd = max(s.wideEnd, min(s.end+leastMargin, len(text)))
-			randomness = 0
-			return !isRandom || yield(s)
-		}
-		for start, end := 0, 0; start < len(text); start = end {
-			var kind tokenKind
-			switch end, kind = nextToken(text, start); kind {
-			case gibberish, oddSymbol:
-				if randomness == 0 {
-					s = stretch{start: start, wideStart: max(min(ordinaryEnd, start-leastMargin), start-mostMargin, 0)}
-					gapScraps = 0
+		// The stretch is the text from start to end, at which the sum was greatest.
+		start, end, sum, greatest, run := 0, 0, 0, 0, 0
+		for i := 0; i <= len(text); i++ {
+			isBreak := i == len(text) || text[i] <= ' '
+			if !isBreak {
+				var bits int
+				bits, run = evidenceAt(text, i, run)
+				if sum += bits; sum >= greatest && mayBound(text[i]) {
+					end, greatest = i+1, sum
 				}
-				// A symbol says more than a letter does.
-				randomness += gapScraps + max(end-start, 2)
-				s.end, s.wideEnd, gapLetters, gapScraps = end, end, 0, 0
+			}
+			if !isBreak && sum >= 0 && greatest-sum < enoughEvidence {
 				continue
-			case word, space:
-				gapLetters, ordinaryEnd = gapLetters+end-start, end
-			case scrap:
-				gapScraps += end - start
 			}
-			if gapLetters == 0 {
-				s.wideEnd = min(end, s.end+mostMargin)
-			}
-			if randomness > 0 && (kind == space || gapLetters > mostGapLetters || end-s.end > longestGap) && !finish() {
+			if greatest >= enoughEvidence && !yield(widened(text, start, end)) {
 				return
 			}
-		}
-		if randomness > 0 {
-			finish()
+			// The character that is evidence for nothing by itself may yet be the first of a stretch.
+			if start, sum, greatest = i, 0, 0; isBreak {
+				start, run = i+1, 0
+			}
 		}
 	}
+}
+
+// widened adds the margin, and moves the bounds out to whole runs of letters and digits where
+// those end within it.
+func widened(text string, start, end int) stretch {
+	for start < end && !mayBound(text[start]) {
+		start++
+	}
+	s := stretch{start, end, start, end}
+	for s.wideStart > max(start-margin, 0) && text[s.wideStart-1] > ' ' {
+		s.wideStart--
+	}
+	for s.wideEnd < min(end+margin, len(text)) && text[s.wideEnd] > ' ' {
+		s.wideEnd++
+	}
+	for s.start > s.wideStart && isAlphanumeric(text[s.start]) && isAlphanumeric(text[s.start-1]) {
+		s.start--
+	}
+	for s.end < s.wideEnd && isAlphanumeric(text[s.end-1]) && isAlphanumeric(text[s.end]) {
+		s.end++
+	}
+	return s
+}
+
+// mayBound is false for what usually stands between words, and so neither starts nor ends a stretch.
+// Bytes outside ASCII count as such.
+func mayBound(c byte) bool { return c < 0x7f && strings.IndexByte(`-_.,:;/=@"'`, c) < 0 }
+
+// evidenceAt says how much the i-th character speaks for chance, or if negative against it. run
+// counts the letters and digits in a row, before and after it.
+func evidenceAt(text string, i, run int) (bits, longerRun int) {
+	const (
+		// chanceLetter is what one of 26 letters costs if all are equally likely.
+		chanceLetter = 47
+		// Words and numbers are short, and keep to one kind of character.
+		longestWord, pastWord, longestNumber, pastNumber = 10, 8, 4, 10
+		inTokensToo, betweenWords, inNamesMostly         = -5, -15, -25
+		intoCapital, intoOrOutOfDigits, symbol           = 25, 30, 35
+	)
+	c := text[i]
+	switch {
+	case i > 0 && c == text[i-1] && (i > 1 && c == text[i-2] || !isAlphanumeric(c)):
+		// A ruler or a row of zeros says nothing.
+		return 0, run
+	case c == '-' || c == '_' || c >= 0x7f:
+		return inTokensToo, 0
+	case c == '.' || c == ':':
+		return inNamesMostly, 0
+	case !mayBound(c):
+		return betweenWords, 0
+	case !isAlphanumeric(c):
+		return symbol, 0
+	case run == 0:
+		return 0, 1
+	case run >= longestWord:
+		bits = pastWord
+	}
+	switch before := text[i-1]; {
+	case isDigit(c) != isDigit(before):
+		bits += intoOrOutOfDigits
+	case isDigit(c):
+		if run >= longestNumber && strings.Trim(text[i-longestNumber:i], "0123456789") == "" {
+			bits = pastNumber
+		}
+	case c <= 'Z' && before >= 'a':
+		bits += intoCapital
+	default:
+		bits += 10*int(letterCosts[(before|0x20)-'a'][(c|0x20)-'a']-'0') - chanceLetter
+	}
+	return bits, run + 1
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+// letterCosts has, for each letter, how many bits each of a to z costs after it in ordinary
+// text, up to 9. It was counted over the words in the comments of Go's standard library.
+var letterCosts = [26]string{
+	"95449759596353959342668869", // a
+	"36683699369299489546389949", // b
+	"39583973594589288573589979", // c
+	"48741789279577499548478969", // d
+	"48435669799553857334867589", // e
+	"49663399299488389455499969", // f
+	"59692954399574379447489998", // g
+	"29982999399868399574599979", // h
+	"56455559998442369543959796", // i
+	"39992999699977369936299999", // j
+	"47771769397674768837697979", // k
+	"38852889398399389855579939", // l
+	"25872999397758439958499999", // m
+	"48433639496676489832669979", // n
+	"76457569696542549354455899", // o
+	"39773986498399349354599969", // p
+	"99999999999799999667099999", // q
+	"38662669396755389544567959", // r
+	"59482784396677448842497959", // s
+	"39682883299689469445597959", // t
+	"55564669499342749333999898", // u
+	"29991999399989599999999999", // v
+	"39873983299784379358997999", // w
+	"45453587399987729992989769", // x
+	"77575999499443529524996999", // y
+	"39981998399897489979999975", // z
+}
+
+// isWord reports whether a run of letters and digits reads as a word.
+func isWord(run string) bool {
+	sum, length := 0, 0
+	for i := range len(run) {
+		var bits int
+		bits, length = evidenceAt(run, i, length)
+		sum += bits
+	}
+	return len(run) >= 3 && sum < 0
 }
 
 // LooksRandom reports whether nearly all of a long text is one random stretch.
@@ -77,7 +175,7 @@ func LooksRandom(text string) bool {
 
 func (s stretch) isMostOf(text string) bool { return 4*(s.end-s.start) >= 3*len(text) }
 
-// isVaried is false for a ruler or a run of zeros.
+// isVaried is false for a ruler or a row of zeros.
 func isVaried(text string) bool {
 	const leastDifferent = 4
 	var seen [leastDifferent]byte
@@ -88,115 +186,4 @@ func isVaried(text string) bool {
 		}
 	}
 	return count == leastDifferent
-}
-
-// isShortNumber is true of an account's number or a date, which stands in every ARN or log line.
-func isShortNumber(text string) bool { return len(text) < 16 && strings.Trim(text, "0123456789") == "" }
-
-type tokenKind uint8
-
-const (
-	space tokenKind = iota
-	// punctuation is what usually stands between words. Bytes outside ASCII count as such.
-	punctuation
-	oddSymbol
-	// word has letters that can be read aloud, such as "clientSecret" or "base64".
-	word
-	// scrap is too short to tell, such as "us", "2026" or "https".
-	scrap
-	gibberish
-)
-
-// nextToken reads a run of letters and digits, or else one byte.
-func nextToken(text string, start int) (end int, kind tokenKind) {
-	for end = start; end < len(text) && isAlphanumeric(text[end]); {
-		end++
-	}
-	switch c := text[start]; {
-	case end > start:
-		return end, kindOf(text[start:end])
-	case c <= ' ':
-		return start + 1, space
-	case c >= 0x7f || strings.IndexByte(`-_.,:;/=@"'`, c) >= 0:
-		return start + 1, punctuation
-	}
-	return start + 1, oddSymbol
-}
-
-// kindOf judges a run of letters and digits by its parts, which end where the case changes
-// or digits start. A name has few parts that are no words, and random text has many.
-func kindOf(run string) tokenKind {
-	const longestNumber, longestAbbreviation, longestWord = 7, 5, 15
-	mostOthers := 1
-	if len(run) <= longestAbbreviation {
-		mostOthers = 2
-	}
-	words, others := 0, 0
-	for rest := run; rest != "" && others <= mostOthers; {
-		part := rest[:endOfPart(rest)]
-		switch rest = rest[len(part):]; {
-		case isDigit(part[0]) && len(part) <= longestNumber:
-			others++
-		case len(part) >= 3 && len(part) <= longestWord && canBeSaid(part, 1.0/5):
-			words++
-		case len(part) <= longestAbbreviation:
-			others++
-		default:
-			return gibberish
-		}
-	}
-	switch {
-	case others > mostOthers, len(run) > longestWord && !canBeSaid(run, 0.3):
-		return gibberish
-	case words > 0:
-		return word
-	}
-	return scrap
-}
-
-// endOfPart returns the length of the number, the capitals or the word that text starts with.
-func endOfPart(text string) int {
-	class := classOf(text[0])
-	if class == 'A' && len(text) > 1 && classOf(text[1]) == 'a' {
-		class = 'a'
-	}
-	end := 1
-	for end < len(text) && classOf(text[end]) == class {
-		end++
-	}
-	// In HTTPServer, the last capital starts the next word.
-	if class == 'A' && end > 1 && end < len(text) && classOf(text[end]) == 'a' {
-		end--
-	}
-	return end
-}
-
-func classOf(c byte) byte {
-	switch {
-	case isDigit(c):
-		return '0'
-	case c <= 'Z':
-		return 'A'
-	}
-	return 'a'
-}
-
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }
-
-// canBeSaid reports whether letters have that share of vowels, at most one rare letter, and
-// no long row of consonants.
-func canBeSaid(letters string, leastVowels float64) bool {
-	vowels, rare, consonants := 0, 0, 0
-	for i := range len(letters) {
-		switch consonants++; letters[i] | 0x20 {
-		case 'a', 'e', 'i', 'o', 'u', 'y':
-			vowels, consonants = vowels+1, 0
-		case 'j', 'q', 'x', 'z':
-			rare++
-		}
-		if consonants > 5 {
-			return false
-		}
-	}
-	return rare <= 1 && float64(vowels) >= leastVowels*float64(len(letters))
 }

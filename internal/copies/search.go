@@ -33,8 +33,8 @@ type target struct {
 	find func(text []byte, found []span) []span
 	// shortest is the least length of what find finds.
 	shortest int
-	// skipsPublicKeys passes over public keys and certificates.
-	skipsPublicKeys bool
+	// isForFinding passes over public keys and certificates, and leaves a piece as long as it is.
+	isForFinding bool
 }
 
 const (
@@ -56,6 +56,8 @@ type search struct {
 	work int64
 	// hasLines says that a layer around the current one has line breaks.
 	hasLines bool
+	// isUnfolded says that one of those layers has joined them.
+	isUnfolded bool
 	// scratch has the decoded text of each layer, and digits those of a base64 run.
 	scratch, digits [mostLayers + 1][]byte
 }
@@ -89,8 +91,12 @@ func (s *search) layer(text []byte, depth int, found []span) []span {
 
 func (s *search) findIn(text []byte, found []span) []span {
 	before := len(found)
-	if found = s.find(text, found); s.skipsPublicKeys {
+	if found = s.find(text, found); s.isForFinding {
 		return found[:before+len(withoutPublicKeys(text, found[before:]))]
+	}
+	// Where lines were joined, a token would seem to go on with the next line's first word.
+	if !s.isUnfolded {
+		fitToTokens(text, found[before:])
 	}
 	return found
 }
@@ -146,6 +152,8 @@ func (s *search) undone(e escaping, text []byte, depth int, found []span, search
 // unfolded searches text whose lines were joined. A writer folds a string right after it has
 // escaped it, so one more layer is enough.
 func (s *search) unfolded(text []byte, depth int, found []span) []span {
+	s.isUnfolded = true
+	defer func() { s.isUnfolded = false }()
 	found = s.findIn(text, found)
 	for i := 0; i < len(escapings) && depth < mostLayers; i++ {
 		found = s.undone(escapings[i], text, depth+1, found, s.lastLayer)

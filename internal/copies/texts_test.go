@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -117,13 +118,20 @@ var encoders = map[string]func(string) string{
 	"wrapped base64": func(text string) string {
 		return regexp.MustCompile(`.{64}`).ReplaceAllString(inBase64(base64.StdEncoding)(strings.Repeat(" ", 40)+text), "$0\r\n  ")
 	},
+	"UTF-16 in base64": func(text string) string {
+		var wide []byte
+		for _, unit := range utf16.Encode([]rune("echo " + text)) {
+			wide = binary.LittleEndian.AppendUint16(wide, unit)
+		}
+		return base64.StdEncoding.EncodeToString(wide)
+	},
 	"hex": func(text string) string { return hex.EncodeToString([]byte(text)) },
 	"gzip": func(text string) string {
 		var packed bytes.Buffer
 		w := gzip.NewWriter(&packed)
 		_, _ = w.Write([]byte(text))
 		_ = w.Close()
-		return " " + base64.StdEncoding.EncodeToString(packed.Bytes())
+		return base64.StdEncoding.EncodeToString(packed.Bytes())
 	},
 }
 
@@ -141,6 +149,19 @@ func TestACopyIsFoundUnderAnyThreeEncodings(t *testing.T) {
 		assert.Equal(t, masked, known.Mask(masked))
 		assert.Equal(t, text, knowing("another-password").Mask(text))
 	})
+}
+
+func TestACopyIsFoundHoweverYAMLWritesIt(t *testing.T) {
+	const password = "Pä\u00a0ss 'wörd' \u0085of\x1b \"many\" words"
+	for _, written := range []string{
+		`"P\xE4\_ss 'w\xF6rd' \Nof\e \"many\" words"`,
+		"\"P\\xE4\\_ss 'w\\xF6rd' \\Nof\\e\\\n    \\ \\\"many\\\" wo\\\r\n    rds\"",
+		"\"Pä\u00a0ss 'wörd'\n  \\Nof\\e \\\"many\\\"\n  words\"",
+		"'Pä\u00a0ss\n  ''wörd'' \u0085of\x1b \"many\" words'",
+	} {
+		quote := written[:1]
+		assert.Equal(t, "pw: "+quote+"[secret]"+quote+"\nnext: 1", knowing(password).Mask("pw: "+written+"\nnext: 1"), written)
+	}
 }
 
 func TestThePartsOfASecretAreLearned(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -57,6 +56,7 @@ func Find(g *pvfile.Group, text string, paths ...string) (Search, error) {
 	}
 	s := searcher{finder: secrets.FinderOf(g), needle: copies.NewNeedle(text), textLength: len(text)}
 	s.finder.Known.Seek(s.needle)
+	s.finder.NoteFolders(paths)
 	for _, path := range paths {
 		for name, err := range s.names(path) {
 			if err == nil {
@@ -97,13 +97,16 @@ func (s *searcher) names(name string) iter.Seq2[string, error] {
 	if !source.IsFolder(name) {
 		return func(yield func(string, error) bool) { yield(name, nil) }
 	}
-	return source.Files(name, func(folder string) bool {
-		advice, isSkipped := map[string]string{".git": "; for git's history, pipe in git log -p", "node_modules": ""}[path.Base(folder)]
-		if skipped := filepath.Join(name, folder); isSkipped {
-			s.finder.AddGap(skipped, skipped+" was passed over"+advice)
-		}
-		return !isSkipped
-	})
+	return source.Files(name, func(below string) bool { return entersFolder(s.finder, filepath.Join(name, below)) })
+}
+
+// entersFolder passes over git's objects and other people's code, and says so.
+func entersFolder(finder *secrets.Finder, name string) bool {
+	advice, isSkipped := map[string]string{".git": "; for git's history, pipe in git log -p", "node_modules": ""}[filepath.Base(name)]
+	if isSkipped {
+		finder.AddGap(name, name+" was passed over"+advice)
+	}
+	return !isSkipped
 }
 
 func (s *searcher) file(name string) error {
@@ -124,7 +127,12 @@ func (s *searcher) file(name string) error {
 			return errTooManyMatches
 		}
 	}
-	if unreadable != nil && (hasValues || !file.Form.Is(form.Guessed)) {
+	if secrets.IsSealedLog(unreadable) {
+		s.Files--
+		s.finder.AddGap(file.Name, unreadable.Error())
+		return nil
+	}
+	if unreadable != nil && !file.IsPlainText() && (hasValues || !file.Form.Is(form.Guessed)) {
 		s.finder.AddGap(file.Name, unreadable.Error()+"; it was searched as plain text, without opening its secrets")
 	}
 	for _, match := range s.Matches[first:] {

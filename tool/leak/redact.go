@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/pvwire/pvwire/tool/internal/form"
 	"github.com/pvwire/pvwire/tool/internal/redact"
 	"github.com/pvwire/pvwire/tool/internal/secrets"
 	"github.com/pvwire/pvwire/tool/pvfile"
@@ -20,8 +21,11 @@ func Everything() Option { return Option{everything: true} }
 
 // Report counts what [Set.Redact] took out, and says what it may have missed.
 type Report struct {
-	// Secrets were marked. If there are none, any secret in the file is still there.
-	Secrets int
+	// Secrets were marked. Masked ones had only a mask in the file, so their copies are not
+	// known from it.
+	Secrets, Masked int
+	// IsPlainText says that the file is of no form, so that only copies could be found.
+	IsPlainText bool
 	// Copies are plain values that held a secret, an envelope or a private key.
 	Copies int
 	// InSecretPlaces are plain values at a path that is secret elsewhere.
@@ -42,32 +46,60 @@ type Report struct {
 // salts. The rest stays byte for byte, but uncompressed and as UTF-8. Each secret keeps its
 // kinds and envelopes, so the copy shows the same faults.
 //
+// Plain text, such as console output, is redacted too, but only if the Set has secrets to look for.
+//
 // A key that was given and does not work is an error, and nothing is written. After a later
 // error, w may have the start of the copy, which holds no secret.
 func (s *Set) Redact(w io.Writer, f *pvfile.File, opts ...Option) (Report, error) {
 	s.finder.Lock.Lock()
 	defer s.finder.Lock.Unlock()
-	everything := slices.Contains(opts, Everything())
 	file := s.finder.Adopt(secrets.FileOf(f))
-	err := s.finder.LearnAll()
-	for _, learned := range s.finder.Files() {
-		// A mistyped passphrase must not pass for a redaction that knew the secrets.
-		err = cmp.Or(err, learned.FailedKey())
-	}
-	var done redact.Report
+	err := cmp.Or(s.finder.LearnAll(), checkReady(file, opts))
+	var report Report
 	if err == nil {
-		done, err = redact.File(w, file, everything)
+		report, err = write(w, file, opts)
 	}
 	if err != nil {
 		return Report{}, s.finder.Safe(err)
 	}
-	consequence := ", whose plain copies may remain, and whose shape is lost"
-	if everything {
-		consequence = ", whose plain copies may remain in keys and names, and whose shape is lost"
+	report.Gaps = secrets.Gaps[pvfile.Gap](s.finder, consequenceOf(opts))
+	return report, nil
+}
+
+// checkReady returns an error if a copy of the file would not be what it seems.
+func checkReady(file *secrets.File, opts []Option) error {
+	for _, learned := range file.Finder().Files() {
+		// A mistyped passphrase must not pass for a redaction that knew the secrets.
+		if err := learned.FailedKey(); err != nil {
+			return err
+		}
 	}
+	return redact.CheckPlainText(file, slices.Contains(opts, Everything()))
+}
+
+func write(w io.Writer, file *secrets.File, opts []Option) (Report, error) {
+	everything := slices.Contains(opts, Everything())
+	if file.Form.Is(form.HasResources) && !everything && !slices.ContainsFunc(file.Finder().Files(), hasAllSecrets) {
+		file.Finder().AddGap(file.Name, file.Name+" is "+file.Form.Name+", which lacks some of the stack's secrets, so their plain copies may remain; "+
+			"name the stack's export or gRPC log with pvfile.SecretsFrom")
+	}
+	done, err := redact.File(w, file, everything)
 	return Report{
-		Secrets: done.Secrets, Copies: done.Copies + done.Bare[secrets.CopiedNumber], InSecretPlaces: done.Bare[secrets.SamePlace],
+		Secrets: done.Secrets, Masked: done.Masked, Copies: done.Copies + done.Bare[secrets.CopiedNumber], InSecretPlaces: done.Bare[secrets.SamePlace],
 		Credentials: done.Bare[secrets.Credential], Variables: done.Bare[secrets.Variable], Messages: done.Bare[secrets.Message],
-		Keys: done.Keys, StandIns: done.StandIns, Gaps: secrets.Gaps[pvfile.Gap](s.finder, consequence),
-	}, nil
+		Keys: done.Keys, StandIns: done.StandIns, IsPlainText: file.IsPlainText(),
+	}, err
+}
+
+// hasAllSecrets is true of a file that has the contents of a whole stack's secrets, and of one
+// that the caller named for its secrets.
+func hasAllSecrets(file *secrets.File) bool {
+	return file.Form.Is(form.HasEverySecret) || file.IsBorrowed()
+}
+
+func consequenceOf(opts []Option) string {
+	if slices.Contains(opts, Everything()) {
+		return ", whose plain copies may remain in keys and names, and whose shape is lost"
+	}
+	return ", whose plain copies may remain, and whose shape is lost"
 }

@@ -2,6 +2,7 @@ package form
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"iter"
@@ -25,7 +26,8 @@ type File struct {
 	// IsList says that the records are the items of one list, as the lines of a log are.
 	IsList bool
 
-	reader reader
+	reader                       reader
+	isPlainText, isForeignBinary bool
 	// showsSecrets and cutOff are found while reading.
 	showsSecrets, cutOff atomic.Bool
 	willReread           atomic.Bool
@@ -39,7 +41,7 @@ type File struct {
 // Open finds the form of a file.
 func Open(file *source.File) (*File, error) {
 	f, p, err := detect(file)
-	if err == nil && f.Form.Spelling == pvjson.Either && f.Form.Rewrite == nil {
+	if err == nil && f.Form.Spelling == pvjson.Either && f.Form.Rewrite == nil && f.Form != &cliLog {
 		if completed := p.completed(); completed != nil {
 			f, _, err = detect(completed)
 		}
@@ -48,13 +50,21 @@ func Open(file *source.File) (*File, error) {
 }
 
 func detect(file *source.File) (*File, *probe, error) {
-	head, err := file.Head(headSize)
-	if err != nil {
-		return nil, nil, err
+	p := &probe{file: file}
+	// The text of a sealed log takes a key, and its form is known without it.
+	if !file.IsSealedLog() {
+		var err error
+		if p.head, err = file.Head(headSize); err != nil {
+			return nil, nil, cmp.Or(file.Truncation, err)
+		}
 	}
-	p := &probe{file: file, head: head}
 	f := &File{File: file, notices: map[string]notice{}, Form: forms[slices.IndexFunc(forms, func(form *Form) bool { return form.detect(p) })]}
-	f.reader = f.Form.newReader(f, p)
+	// The CLI leaves its log unfinished while it runs, and if it crashes.
+	if file.Truncation != nil && f.Form != &cliLog {
+		return nil, nil, file.Truncation
+	}
+	f.reader, f.isPlainText = f.Form.newReader(f, p), p.isPlainText(f.Form)
+	f.isForeignBinary = f.Form.Is(Guessed) && bytes.IndexByte(p.head, 0) >= 0
 	return f, p, nil
 }
 

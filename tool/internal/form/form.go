@@ -19,8 +19,8 @@ import (
 // forms are tried in order. Those that take a look at the first bytes come before those
 // that need an outline of the JSON, and the last one takes anything.
 var forms = []*Form{
-	&protobufStruct, &verboseLog, &projectFile, &configTable, &stackSettings,
-	&stateFile, &grpcLog, &eventLog, &plan, &preview, &importFile, &configList, &pasted,
+	&protobufStruct, &cliLog, &verboseLog, &projectFile, &configTable, &stackSettings,
+	&settingsInJSON, &stackSummary, &runSummary, &oneResource, &stateFile, &grpcLog, &eventLog, &plan, &preview, &importFile, &configList, &pasted,
 }
 
 // Form is a kind of file.
@@ -65,6 +65,12 @@ const (
 	Binary
 	// Guessed: nothing shows that the file is Pulumi's.
 	Guessed
+	// Refused: the form is recognised only to say what to give instead.
+	Refused
+	// HasEverySecret: a file has the contents of all its stack's secrets, if it can be opened.
+	HasEverySecret
+	// HasDecisions: some records have a [Decision].
+	HasDecisions
 )
 
 // Lacks are what the files of a form cannot hold, so that its absence means nothing.

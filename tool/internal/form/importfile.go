@@ -15,18 +15,11 @@ var importFile = Form{
 	Spelling: pvjson.Either,
 	detect: func(p *probe) bool {
 		top := p.document()
-		for i := range top.Children() {
-			if !importKeys[top.Key(i)] {
-				return false
-			}
-		}
 		resources := top.Field("resources")
-		return top.Tag() == inspect.Map && resources.Tag() == inspect.List && hasKeys(resources.Child(0), "type", "name")
+		return hasOnlyKeys(top, "nameTable", "resources", "providerInputs") && resources.Tag() == inspect.List && hasKeys(resources.Child(0), "type", "name")
 	},
 	newReader: func(*File, *probe) reader { return importReader{} },
 }
-
-var importKeys = setOf("nameTable", "resources", "providerInputs")
 
 type importReader struct{}
 

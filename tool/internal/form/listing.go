@@ -71,6 +71,9 @@ func (f *File) checkHasResources(consequence string) error {
 
 // Steps returns what the record says is done to its resource, such as "update" or "replace".
 func (r *Record) Steps() []string {
+	if decision, is := r.Decision(); is {
+		return []string{decision.Step}
+	}
 	if r.Call != nil || len(r.options) == 0 {
 		return nil
 	}

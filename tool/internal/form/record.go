@@ -55,6 +55,11 @@ type Record struct {
 	// text, which may be JSON.
 	SecretConfig []codec.Value
 
+	// IsText says that the record is no JSON, and that its Value is its text.
+	IsText bool
+
+	// loggedKeys are the members of Value that a log of the CLI has in base64.
+	loggedKeys []string
 	// Printed paths start with base, and go on from the part of Value that within leads to.
 	base, within codec.Path
 	// options are the keys that lead to the map that has the resource's options, if

@@ -5,25 +5,63 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/config"
 	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/codec/pvjson"
 	"github.com/pvwire/pvwire/codec/state"
 )
 
 // stackSettings is a Pulumi.<stack>.yaml, which package config reads. As a value it is a
 // map with the settings under "config".
 var stackSettings = Form{
-	Name:      "a stack's settings",
-	detect:    func(p *probe) bool { return !p.startsLikeJSON() && settingsKey.Match(p.head) },
+	Name: "a stack's settings",
+	detect: func(p *probe) bool {
+		return !p.startsLikeJSON() && settingsKey.Match(p.head) || quotedSettingsKey.Match(p.head)
+	},
 	newReader: func(f *File, _ *probe) reader { return settingsReader{f} },
 	Rewrite:   rewriteSettings,
 }
 
-var settingsKey = regexp.MustCompile(`(?m)^(config|encryptionsalt|encryptedkey|secretsprovider|environment):(\s|$)`)
+// settingsInJSON is a Pulumi.<stack>.json. JSON is YAML, so it has the same reader. A stack may
+// have an output named config, so it takes a key's name or the file's own to tell.
+var settingsInJSON = Form{
+	Name: stackSettings.Name,
+	detect: func(p *probe) bool {
+		if !bytes.Contains(p.head, []byte(`"config"`)) && !bytes.Contains(p.head, []byte(`"encrypt`)) {
+			return false
+		}
+		top := p.document()
+		return hasOnlyKeys(top, settingsKeys...) && (top.Has("encryptionsalt") || top.Has("secretsprovider") || settingsName.MatchString(p.file.Name))
+	},
+	newReader: stackSettings.newReader,
+	Rewrite:   rewriteSettings,
+}
+
+var (
+	settingsKeys = []string{"config", "encryptionsalt", "encryptedkey", "secretsprovider", "environment"}
+	settingsKey  = regexp.MustCompile(`(?m)^["']?(` + strings.Join(settingsKeys, "|") + `)["']?:(\s|$)`)
+	// quotedSettingsKey matches YAML that starts as JSON does, with a quoted key over a block or a bare text.
+	quotedSettingsKey = regexp.MustCompile(`^\s*"(` + strings.Join(settingsKeys, "|") + `)":[ \t]*(\r?\n\s*[^\s{\[]|[a-z])`)
+	settingsName      = regexp.MustCompile(`(^|[/\\])Pulumi\.[^/\\]+\.json$`)
+)
+
+// readSettings returns the text of the file. JSON may write a character as two escapes, which
+// YAML does not take, so such text is spelled anew.
+func readSettings(file *File) (pvjson.Piece, error) {
+	whole, err := readWhole(file.File, maxSettings)
+	if text := jsontext.Value(bytes.Clone(whole.Text)); bytes.Contains(bytes.ToLower(text), []byte(`\ud`)) &&
+		text.Indent(jsontext.PreserveRawStrings(false), jsontext.WithIndent("  ")) == nil {
+		whole.Text = text
+	}
+	return whole, err
+}
 
 var markdownFence = regexp.MustCompile("(?m)^(```|~~~)")
 
@@ -33,7 +71,7 @@ const maxSettings = 4 << 20
 type settingsReader struct{ file *File }
 
 func (s settingsReader) split(_ io.Reader, emit func(*Record) error) error {
-	whole, err := readWhole(s.file.File, maxSettings)
+	whole, err := readSettings(s.file)
 	if err != nil {
 		return err
 	}
@@ -80,7 +118,7 @@ var settingsPlaces = []place{at("config", Settings)}
 func (settingsReader) describe(r *Record) { r.addFields(settingsPlaces) }
 
 func (s settingsReader) secretsProvider() (state.SecretsProvider, error) {
-	whole, err := readWhole(s.file.File, maxSettings)
+	whole, err := readSettings(s.file)
 	if err != nil {
 		return state.SecretsProvider{}, err
 	}

@@ -33,9 +33,8 @@ type textEdit struct {
 	text       string
 }
 
-// rewriteSettings changes the text where it stands. The YAML library says where a scalar
-// starts but not where it ends, so the result is read back. If it is not what was meant, as
-// with a tag or an anchor on a changed scalar, the library writes the document anew.
+// rewriteSettings changes the text where it stands. The result is read back. If it is not what
+// was meant, as with a tag or an anchor on a changed scalar, the library writes the document anew.
 func rewriteSettings(r *Record, edit Editor) ([]byte, error) {
 	e := yamlEditor{Editor: edit, text: string(r.Piece.Text), comments: map[string]string{}}
 	for offset, lines := 0, strings.SplitAfter(e.text, "\n"); len(lines) > 0; offset, lines = offset+len(lines[0]), lines[1:] {
@@ -48,7 +47,7 @@ func rewriteSettings(r *Record, edit Editor) ([]byte, error) {
 	} else if !errors.Is(decoder.Decode(&second), io.EOF) {
 		return nil, errors.New("more follows the first YAML document; Pulumi does not read it, so take it out")
 	}
-	e.node(&document, nil, 0)
+	e.node(&document, nil)
 	if edited := []byte(e.edited()); says(edited, &document) {
 		return edited, nil
 	}
@@ -84,16 +83,15 @@ func saidBy(n *yaml.Node) []string {
 	return said
 }
 
-// node takes the column of the key or dash that the node belongs to.
-func (e *yamlEditor) node(n *yaml.Node, keys []string, indent int) {
+func (e *yamlEditor) node(n *yaml.Node, keys []string) {
 	e.editComments(n)
 	if n.Kind == yaml.ScalarNode {
-		e.scalar(n, keys, indent)
+		e.scalar(n, keys)
 	}
 	for i, child := range n.Content {
 		switch {
 		case n.Kind != yaml.MappingNode:
-			e.node(child, keys, n.Column)
+			e.node(child, keys)
 		case i%2 == 0:
 			e.editComments(child)
 			below := slices.Concat(keys, []string{child.Value})
@@ -101,51 +99,53 @@ func (e *yamlEditor) node(n *yaml.Node, keys []string, indent int) {
 				// Beside other keys this is the user's own, so it is not shown as part of the config.
 				below = below[len(keys):]
 			}
-			e.node(n.Content[i+1], below, child.Column)
-			e.setText(child, e.Key(child.Value, i/2), child.Column)
+			e.node(n.Content[i+1], below)
+			e.setText(child, e.Key(child.Value, i/2))
 		}
 	}
 }
 
-func (e *yamlEditor) scalar(n *yaml.Node, keys []string, indent int) {
+func (e *yamlEditor) scalar(n *yaml.Node, keys []string) {
 	const mostExactDigits = 15
 	number, notNumber := strconv.ParseFloat(n.Value, 64)
 	switch tag := n.ShortTag(); {
 	case slices.Contains(keys, environmentSecret):
-		e.setText(n, secret.Mask, indent)
+		// As a secret it is counted among the others.
+		e.Value(keys, codec.String(n.Value).WithSecret())
+		e.setText(n, secret.Mask)
 	case tag == "!!bool" || tag == "!!null":
 	case (tag == "!!int" || tag == "!!float") && notNumber == nil && len(keys) > 2 && len(n.Value) <= mostExactDigits:
 		// Only inside a list or map, and only if a double holds it, is a setting read as a number.
 		if after, _ := e.Value(keys, codec.Number(number)).AsNumber(); after != number {
 			text := strconv.FormatFloat(after, 'f', -1, 64)
-			e.replace(n, text, indent)
+			e.replace(n, text)
 			n.Value, n.Tag = text, ""
 		}
 	default:
-		e.setText(n, e.Text(keys, n.Value), indent)
+		e.setText(n, e.Text(keys, n.Value))
 	}
 }
 
 var plainScalar = regexp.MustCompile(`^[A-Za-z][\w:+/=-]*[\w=]$`)
 
-func (e *yamlEditor) setText(n *yaml.Node, text string, indent int) {
+func (e *yamlEditor) setText(n *yaml.Node, text string) {
 	if text == n.Value {
 		return
 	}
 	spelled, _ := json.Marshal(text) // A string always marshals, and JSON is YAML.
-	if n.Style == 0 && plainScalar.MatchString(text) {
+	if isJSON := strings.HasPrefix(strings.TrimSpace(e.text), "{"); !isJSON && n.Style == 0 && plainScalar.MatchString(text) {
 		spelled = []byte(text)
-	} else if n.Style != yaml.DoubleQuotedStyle && len(spelled) == len(text)+len(`""`) {
+	} else if !isJSON && n.Style != yaml.DoubleQuotedStyle && len(spelled) == len(text)+len(`""`) {
 		spelled = []byte("'" + strings.ReplaceAll(text, "'", "''") + "'")
 	}
-	e.replace(n, string(spelled), indent)
+	e.replace(n, string(spelled))
 	n.SetString(text)
 }
 
 var quotedScalar = regexp.MustCompile(`^(?s:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')`)
 
 // replace puts other text in place of that of a scalar.
-func (e *yamlEditor) replace(n *yaml.Node, text string, indent int) {
+func (e *yamlEditor) replace(n *yaml.Node, text string) {
 	if n.Line > len(e.lineStarts) {
 		return
 	}
@@ -154,25 +154,24 @@ func (e *yamlEditor) replace(n *yaml.Node, text string, indent int) {
 		_, size := utf8.DecodeRuneInString(e.text[start:])
 		start += size
 	}
-	end := start + len(quotedScalar.FindString(e.text[start:]))
-	switch {
-	case end > start:
-	case n.Style == 0 && strings.HasPrefix(e.text[start:], n.Value):
-		end = start + len(n.Value)
-	default:
-		// The scalar goes on for as long as lines are indented further than its key.
-		at := start
-		for line := range strings.Lines(e.text[start:]) {
-			if content := strings.TrimRight(line, " \t\r\n"); content != "" {
-				if at > start && len(content)-len(strings.TrimLeft(content, " ")) < indent {
-					break
-				}
-				end = at + len(content)
-			}
-			at += len(line)
-		}
+	e.edits = append(e.edits, textEdit{start, start + scalarLength(e.text[start:], n), text})
+}
+
+// scalarLength returns how much of a text spells the scalar that it starts with, which the
+// library does not say. Without quotes a scalar has no escapes: its text is its value, but for
+// white space and the header of a block. So it ends with the last of its value's other bytes.
+func scalarLength(text string, n *yaml.Node) (length int) {
+	if n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+		return len(quotedScalar.FindString(text))
 	}
-	e.edits = append(e.edits, textEdit{start, end, text})
+	if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+		length = max(strings.IndexAny(text, "\r\n"), 0)
+	}
+	for _, word := range strings.Fields(n.Value) {
+		length += max(strings.Index(text[length:], word)+len(word), 0)
+		length = min(length, len(text))
+	}
+	return length
 }
 
 // oldSecret matches ciphertext, or a salt, in a line that was turned into a comment.

@@ -71,11 +71,15 @@ func (f *File) eachEntry(text io.Reader, read func(*pvjson.Scanner) error) error
 	if err == nil || count == 0 || !s.Truncated() {
 		return err
 	}
+	f.noteCutOff(err, count)
+	return nil
+}
+
+func (f *File) noteCutOff(why error, count int) {
 	f.cutOff.Store(true)
 	f.notice("cut off", func() string {
-		return fmt.Sprintf("%s: %v; only the complete entries before that were read, which number %d", f.Name, err, count)
+		return fmt.Sprintf("%s: %v; only the complete entries before that were read, which number %d", f.Name, why, count)
 	})
-	return nil
 }
 
 // canSplit is false for an envelope, whose fields would lose their secrecy as records of

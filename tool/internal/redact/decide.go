@@ -8,6 +8,7 @@ import (
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/secret/passphrase"
 	"github.com/pvwire/pvwire/tool/internal/form"
 	"github.com/pvwire/pvwire/tool/internal/secrets"
@@ -16,7 +17,12 @@ import (
 // The redactor is the [secrets.Editor] that writes blanks or stand-ins.
 
 func (r *redactor) Secret(n inspect.Node) inspect.Node {
-	if r.Secrets++; r.standIns != nil {
+	if data := n.Data(); data.IsMask() || data.Text() == secret.Mask {
+		r.Masked++
+	} else {
+		r.Secrets++
+	}
+	if r.standIns != nil {
 		return r.standIns.node(r.opened(n), true)
 	}
 	return blank(r.opened(n))
@@ -55,6 +61,9 @@ func (r *redactor) opened(n inspect.Node) inspect.Node {
 }
 
 func (r *redactor) Text(key, before string) string {
+	if before == secret.Mask && r.file.Form.Is(form.PrintsMasks) {
+		r.Masked++
+	}
 	switch key {
 	case "secure", "salt", "encryptionsalt", "encryptedkey":
 		role := r.at.role()

@@ -109,7 +109,16 @@ func (e *recordEditor) edit(record *form.Record) error {
 	e.text, e.printed = record.Piece.Text, 0
 	e.mayHaveFloats = bytes.Contains(e.text, []byte(sig.Float))
 	e.at.start(record)
-	if c := e.known.Hide(lastKey(e.at.keys()), inspect.Reveal(record.Value), e.redactor); c != nil {
+	if record.IsText {
+		e.write(e.plainText(string(e.text)))
+		return e.err
+	}
+	n := inspect.Reveal(record.Value)
+	if c := e.known.Hide(lastKey(e.at.keys()), n, e.redactor); c != nil && record.HasLoggedValues() {
+		var err error
+		e.text, err = record.Respell(c.Apply(n).Value())
+		e.fail(err)
+	} else if c != nil {
 		e.input = *bytes.NewBuffer(e.text)
 		e.decoder.Reset(&e.input, jsontext.AllowDuplicateNames(true))
 		e.value(c, true)

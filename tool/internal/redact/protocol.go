@@ -17,7 +17,7 @@ var (
 	// wordMembers hold a type, a method or one of a fixed set of words.
 	wordMembers = []string{
 		"method", "progress", "type", "tok", "op", "steps", "kind", "diffKind", "mode", "changes", "result", "severity", "color",
-		"features", "supportedFeatures", "runtime",
+		"features", "supportedFeatures", "runtime", "level",
 	}
 	word = regexp.MustCompile(`^[\w:/.$-]*$`)
 	// pathMembers hold the keys or paths of properties.
@@ -26,9 +26,9 @@ var (
 		"ignoreChanges", "replaceOnChanges", "hideDiffs", "configSecretKeys",
 	}
 	// urnMember matches the members that hold URNs. A message may start with one too.
-	urnMember     = regexp.MustCompile(`(?i)(urns?|dependencies)$|^(parent|providers?|aliases|deletedWith|replaceWith|dependsOn|viewOf|nameTable)$`)
+	urnMember     = regexp.MustCompile(`(?i)(urns?|dependencies)$|^(parent|providers?|aliases|deletedWith|replaceWith|dependsOn|viewOf|nameTable|pulumi\.log\.arg\d)$`)
 	timeMembers   = []string{"time", "timestamp", "created", "modified"}
-	numberMembers = []string{"version", "sequence", "timestamp", "duration", "durationSeconds", "parallel", "changeSummary", "resourceChanges"}
+	numberMembers = []string{"version", "sequence", "timestamp", "duration", "durationSeconds", "parallel", "changeSummary", "resourceChanges", "summary", "v"}
 
 	// statusCode starts the text of a gRPC error.
 	statusCode = regexp.MustCompile(`^rpc error: code = \w+ desc = `)
@@ -63,6 +63,8 @@ func (r *redactor) standInFor(key, before string) string {
 	switch role := r.at.role(); {
 	case key == "secretOutputNames" && r.at.around(2).Field("outputs").Has(before),
 		key == "configSecretKeys" && r.at.around(2).Field("config").Has(before):
+		return r.copies(before)
+	case key == "msg" && r.file.Form.Is(form.HasDecisions) && form.IsBareDecision(before):
 		return r.copies(before)
 	case before == "" && (role == "" || role == form.ID):
 		return before

@@ -16,6 +16,8 @@ import (
 type Report struct {
 	// Secrets were marked, and Keys are salts and wrapped data keys.
 	Secrets, Keys int
+	// Masked counts the secrets of which the file had only a mask.
+	Masked int
 	// Copies are the plain values that held a secret, an envelope or a private key.
 	Copies int
 	// Bare counts the values that were hidden for where they stand.
@@ -52,9 +54,15 @@ func File(w io.Writer, file *secrets.File, all bool) (_ Report, err error) {
 	if all {
 		r.standIns = newStandIns(r.known)
 	}
-	if file.Form.Rewrite != nil {
+	switch {
+	case file.IsPlainText():
+		var text string
+		if text, err = file.Text(); err == nil {
+			r.write(r.plainText(text))
+		}
+	case file.Form.Rewrite != nil:
 		err = r.rewrite()
-	} else {
+	default:
 		err = file.Read(r.copyJSON)
 	}
 	if all {

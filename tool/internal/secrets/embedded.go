@@ -29,15 +29,19 @@ func decodeText(text string) inspect.Node {
 }
 
 // Embedded returns the values with envelopes that a string holds, revealed: as JSON, also
-// amid other text, or as base64 of JSON or of a protobuf message.
-func Embedded(text string) []inspect.Node {
+// amid other text, or as base64 of JSON, of a protobuf message or of a value in the CLI's log.
+func Embedded(text string) (values []inspect.Node) {
+	if len(text) < shortestEnvelope {
+		return nil
+	}
+	for _, logged := range form.LoggedValues(text) {
+		values = append(values, inspect.Reveal(logged))
+	}
 	switch {
-	case len(text) < shortestEnvelope:
-		return nil
 	case copies.HoldsEnvelope(text):
-		return inJSON(text)
-	case !copies.IsBase64(text[:32]):
-		return nil
+		return append(values, inJSON(text)...)
+	case values != nil || !copies.IsBase64(text[:32]):
+		return values
 	}
 	decoded, _ := base64.StdEncoding.DecodeString(text) // What comes before a fault will do.
 	return inMessage(decoded, 0, nil)
@@ -73,8 +77,10 @@ func inMessage(wire []byte, depth int, values []inspect.Node) []inspect.Node {
 	if depth > deepest || !bytes.Contains(wire, []byte(sig.Key)) {
 		return values
 	}
-	if v, err := codec.DecodeBytes[codec.Value](asOnlyField(wire), codec.Lenient()); err == nil && v.ContainsSecret() {
-		return append(values, inspect.Reveal(v).Child(0))
+	// A Struct can be an envelope only as a Value.
+	const structValue = 5
+	if v, ok := form.DecodeProtobufValue(protowire.AppendBytes(protowire.AppendTag(nil, structValue, protowire.BytesType), wire)); ok && v.ContainsSecret() {
+		return append(values, inspect.Reveal(v))
 	}
 	if bytes.Contains(wire, []byte(`"`+sig.Key)) && bytes.IndexByte([]byte(`{["`), wire[0]) >= 0 {
 		if found := inJSON(string(wire)); len(found) > 0 {
@@ -97,13 +103,4 @@ func inMessage(wire []byte, depth int, values []inspect.Node) []inspect.Node {
 		return append(values, inJSON(string(wire))...)
 	}
 	return values
-}
-
-// asOnlyField puts a Struct inside another, because only there can it be an envelope.
-func asOnlyField(wire []byte) []byte {
-	const structValue, entryValue, structFields = 5, 2, 1
-	for _, number := range []protowire.Number{structValue, entryValue, structFields} {
-		wire = protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), wire)
-	}
-	return wire
 }

@@ -35,6 +35,8 @@ type File struct {
 	isBorrowed bool
 	// fault is why the finder could not read it to its end.
 	fault error
+	// isExcused: that fault is only a gap.
+	isExcused bool
 	// number is the file's position among those of the finder.
 	number int
 	// own caches ownNumbers.
@@ -216,3 +218,6 @@ func (f *File) Calls() iter.Seq2[*form.Record, error] {
 		}
 	}
 }
+
+// IsBorrowed reports whether the file is one of SecretsFrom.
+func (f *File) IsBorrowed() bool { return f.isBorrowed }

@@ -37,6 +37,9 @@ type Finder struct {
 	// hasBorrowed says that the files of SecretsFrom were opened, and unopenable counts those that could not be.
 	hasBorrowed bool
 	unopenable  int
+	// folders are those that the user gave, and stackFiles the files in them by their stacks' names.
+	folders    []string
+	stackFiles map[string][]string
 	// gaps are those that no file keeps itself.
 	gaps []Gap
 }
@@ -85,6 +88,9 @@ func (f *Finder) openForm(name string) (*form.File, error) {
 func (f *Finder) add(formed *form.File) *File {
 	file := &File{File: formed, Schemas: f.Schemas, finder: f, keys: &f.Keys, number: len(f.files), unsealOptions: formed.Options()}
 	file.key = sync.OnceValues(file.findKey)
+	if formed.IsSealedLog() && formed.UnwrapKey == nil {
+		formed.UnwrapKey = file.unwrapLogKey
+	}
 	f.files = append(f.files, file)
 	return file
 }
@@ -167,7 +173,9 @@ func (f *Finder) LearnBorrowed() Missed {
 func (f *Finder) LearnAll() (err error) {
 	for _, file := range f.files {
 		file.learn()
-		err = errors.Join(err, file.fault)
+		if !file.isExcused {
+			err = errors.Join(err, file.fault)
+		}
 	}
 	return cmp.Or(f.revisit(), err)
 }

@@ -15,8 +15,17 @@ import (
 // learn reads the whole file for its secrets, unless they are known. A key that does not fit is
 // no fault here, because plain values need none.
 func (f *File) learn() {
-	if !f.learned {
-		for _, f.fault = range f.EachOpened() { //nolint:revive // Reading is all that it takes.
+	switch {
+	case f.learned:
+	case f.IsPlainText() && !f.isBorrowed:
+		// Console output may have an envelope in it.
+		var text string
+		text, f.fault = f.Text()
+		f.learnRecord(&form.Record{Value: codec.String(text)})
+		f.learned = true
+	default:
+		for _, err := range f.EachOpened() {
+			f.fault = err
 		}
 	}
 }

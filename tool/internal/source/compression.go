@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -33,6 +34,9 @@ func (f *File) findCompression() error {
 		start, err = io.ReadAll(io.LimitReader(stored, 4))
 		return err
 	})
+	if err == nil && string(start) == sealedLogMagic {
+		f.decompress, f.isSealedLog = f.openSealedLog, true
+	}
 	for _, c := range compressions {
 		if err == nil && bytes.HasPrefix(start, []byte(c.magic)) {
 			f.decompress = c.decompress
@@ -55,7 +59,41 @@ func (f *File) measure(format string) error {
 	case errors.Is(err, errTooLarge):
 		return fmt.Errorf("%w after decompression", err)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("the %s data is truncated", format)
+		f.Truncation = fmt.Errorf("the %s data is truncated", format)
+		return nil
 	}
 	return fmt.Errorf("the %s data is damaged: %w", format, err)
 }
+
+// BreaksOff reports whether the compressed or encrypted data is known to end too soon.
+func (f *File) BreaksOff() bool { return f.Truncation != nil || f.breaksOff.Load() }
+
+// forgiving takes data that breaks off for the end, if it is told to.
+type forgiving struct {
+	reader   io.Reader
+	forgives bool
+}
+
+func (f forgiving) Read(b []byte) (int, error) {
+	n, err := f.reader.Read(b)
+	if f.forgives && errors.Is(err, io.ErrUnexpectedEOF) {
+		return n, io.EOF
+	}
+	return n, err
+}
+
+// Compressor returns a writer that compresses as a file's name says, or not at all.
+func Compressor(w io.Writer, name string) io.WriteCloser {
+	switch filepath.Ext(name) {
+	case ".gz":
+		return gzip.NewWriter(w)
+	case ".zst":
+		packer, _ := zstd.NewWriter(w) // Only an option can be wrong.
+		return packer
+	}
+	return unpacked{w}
+}
+
+type unpacked struct{ io.Writer }
+
+func (unpacked) Close() error { return nil }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/s2"
 	"golang.org/x/text/encoding/unicode"
@@ -46,10 +47,17 @@ type File struct {
 	Name string
 	// Size is the number of bytes as they are stored, and TextSize after decompression.
 	Size, TextSize int64
+	// UnwrapKey opens the key of a file that [File.IsSealedLog].
+	UnwrapKey func(wrapped string) ([]byte, error)
+	// Truncation is set if the compressed data breaks off. Reading then gives the text up to there.
+	Truncation error
 
-	opener     *Opener
-	stored     func() (io.ReadCloser, error)
-	decompress decompressor
+	opener      *Opener
+	stored      func() (io.ReadCloser, error)
+	decompress  decompressor
+	isSealedLog bool
+	// breaksOff is found while reading.
+	breaksOff atomic.Bool
 }
 
 // Open returns the file with that name, or standard input for "-". An error names the file.
@@ -152,7 +160,7 @@ func (f *File) readPlain(use func(plain io.Reader) error) error {
 		return err
 	}
 	defer plain.Close()
-	return use(f.opener.stoppable(plain))
+	return use(f.opener.stoppable(forgiving{plain, f.Truncation != nil}))
 }
 
 // Head returns the first bytes of the text: as many as limit, or all if there are fewer.

@@ -41,7 +41,7 @@ func runConvert(s *session, args []string, resource, to string) error {
 	if err != nil {
 		return err
 	}
-	if q.isWhole() && q.info.HasResources {
+	if q.isWhole() && q.info.HasResources && !q.hasOneEntry() {
 		return fmt.Errorf("%s: this is %s, with many property bags; name one with PATH or --resource", q.info.Name, q.info.Form)
 	}
 	t, err := q.find()
@@ -107,4 +107,10 @@ func convertible(p *render.Printer, t pvfile.Part, keepsSealed bool) (codec.Valu
 		return t.Value, t.Explain(errors.New("plain text repeats a secret or holds an envelope, and would be written in the clear" + cure))
 	}
 	return t.Value, nil
+}
+
+// hasOneEntry is true of what pulumi state get prints.
+func (q *query) hasOneEntry() bool {
+	count, _ := q.file.Entries()
+	return count == 1 && !q.info.IsList
 }

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"bytes"
+	"encoding/base64"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/internal/test/wiretest"
+)
+
+const cliLogName, cliLogPassword = "organization+replsecret+dev-20261229T025347.log", "hunter2-long-password"
+
+// cliHome returns a folder with the sample log and its stack's settings.
+func cliHome(t *testing.T, log []byte) (folder, logName string) {
+	t.Helper()
+	t.Setenv("PULUMI_CONFIG_PASSPHRASE", "pp")
+	folder = t.TempDir()
+	logName = filepath.Join(folder, cliLogName)
+	require.NoError(t, os.WriteFile(logName, log, 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "Pulumi.dev.yaml"), wiretest.Sample(t, "cli/Pulumi.dev.yaml"), 0o600))
+	return folder, logName
+}
+
+func TestAnEncryptedLogOpensWithItsStacksKey(t *testing.T) {
+	folder, log := cliHome(t, wiretest.Sample(t, "cli/"+cliLogName))
+	settings := filepath.Join(folder, "Pulumi.dev.yaml")
+	assert.Regexp(t, "the log is encrypted; name its stack's .* with --secrets-from", run(nil, "show", log).stderr)
+	assert.Equal(t, cliLogPassword+"\n", run(nil, "get", log, "-r", "a", "inputs.password", "--raw", "--show-secrets", "--secrets-from", settings).stdout)
+	assert.Regexp(t, `secret  \[\d+\]\["pulumi.log.arg2"\].password`, run(nil, "find", folder, "--text", cliLogPassword).stdout)
+
+	// The copy is a log that needs no key, and has the same decisions.
+	for _, all := range []string{"--all=false", "--all"} {
+		redacted := run(nil, "redact", log, "--secrets-from", settings, all)
+		require.Zero(t, redacted.status, redacted.stderr)
+		assert.Contains(t, run([]byte(redacted.stdout), "find", "-", "--text", cliLogPassword).stdout, "0 plain and 0 secret in 1 file\n")
+		assert.Regexp(t, `(?m)^a +demo:index:Database +update, 3 inputs$`, run([]byte(redacted.stdout), "ls", "-").stdout)
+		assert.Contains(t, run([]byte(redacted.stdout), "show", "-", "-r", "a").stdout, "secret(map{string})")
+	}
+
+	t.Setenv("PULUMI_CONFIG_PASSPHRASE", "wrong")
+	assert.Regexp(t, `"reason": ".*the log is encrypted; the passphrase is wrong`, run(nil, "find", folder, "--text", "x", "-o", "json").stdout)
+}
+
+func TestADamagedLogIsNoAllClear(t *testing.T) {
+	whole := wiretest.Sample(t, "cli/"+cliLogName)
+	flipped := bytes.Clone(whole)
+	flipped[len(flipped)-1] ^= 1
+	for want, log := range map[string][]byte{"breaks off": whole[:len(whole)-5], "the encrypted log is damaged": flipped} {
+		folder, name := cliHome(t, log)
+		got := run(nil, "check", name, "--secrets-from", filepath.Join(folder, "Pulumi.dev.yaml"), "--fail-on", "info")
+		assert.Contains(t, got.stderr, want)
+		assert.NotZero(t, got.status)
+	}
+}
+
+func loggedValue(t *testing.T, shorthand string) string {
+	return base64.StdEncoding.EncodeToString(append([]byte("pulumiPv"), wiretest.Deterministic(t, wiretest.Proto(t, shorthand))...))
+}
+
+func TestADecryptedLogKeepsItsValuesAndConsoleOutput(t *testing.T) {
+	line := func(pin, password string) string {
+		return `{"level":"INFO","msg":"Planner decided to create 'urn:pulumi:s::p::a:b:C::n' (inputs=` +
+			loggedValue(t, `{"pin":S(`+pin+`)S,"pw":S("`+password+`")S,"size":1}`) + `)","v":7}` + "\nerror: bad " + password + "\n  at main\n"
+	}
+	log := []byte(line("4711", "CANARY-pass"))
+	assert.Equal(t, "1\n", run(log, "get", "-", "-r", "n", "size").stdout)
+	assert.Equal(t, line("0", "[secret]"), run(log, "redact", "-").stdout)
+	assert.Equal(t, []string{"secret-copy [1]"}, warningsOf(t, run(log, "check", "-", "-o", "json")))
+
+	// A log that is still being written is gzip with no end.
+	var unfinished bytes.Buffer
+	packer := gzip.NewWriter(&unfinished)
+	_, _ = packer.Write(log)
+	require.NoError(t, packer.Flush())
+	got := run(unfinished.Bytes(), "get", "-", "-r", "n", "size")
+	assert.Equal(t, "1\n", got.stdout)
+	assert.Contains(t, got.stderr, "the log breaks off")
+}

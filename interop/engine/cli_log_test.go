@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pvwire/pvwire/internal/test/wiretest"
+)
+
+// changeLeaky updates the leaky stack with another password, and saves what an operator would attach.
+func changeLeaky(t *testing.T, s *sandbox) {
+	s.pulumi(t, "leaky", "config", "set", "--secret", "password", "CANARY-changed")
+	save := func(name string, text []byte) { require.NoError(t, os.WriteFile(s.path("run", name), text, 0o600)) }
+	require.NoError(t, os.Mkdir(s.path("run"), 0o700))
+	save("summary.json", s.pulumi(t, "leaky", "preview", "--output", "json"))
+	printed, err := s.engineCommand(t, "leaky", "up", "--yes", "--diff", "-v", "9", "--logtostderr").CombinedOutput()
+	require.NoError(t, err, "%s", printed)
+	save("verbose.txt", printed)
+	save("console.txt", s.pulumi(t, "leaky", "preview", "--diff", "--show-sames"))
+	save("stack.json", s.pulumi(t, "leaky", "stack", "--output", "json"))
+	save("state-get.json", s.pulumi(t, "leaky", "state", "get", "vm", "--output", "json"))
+}
+
+func TestEverythingThatARunLeavesBehindCanBeSearchedAndRedacted(t *testing.T) {
+	t.Parallel()
+	s := newEmptySandbox(t)
+	s.build(t, "pulumi-resource-demo", filepath.Join(wiretest.Root(t), "interop", "examples", "provider"))
+	s.build(t, "pvwire", filepath.Join(wiretest.Root(t), "cmd", "pvwire"))
+	deployLeaky(t, s)
+	changeLeaky(t, s)
+	logs, err := filepath.Glob(s.path("home", "logs", "organization+leaky+dev-*.log"))
+	require.NoError(t, err)
+	require.NotEmpty(t, logs)
+	var update string
+	for _, log := range logs {
+		listed, _ := s.pvwire(t, "ls", log, "--secrets-from", s.checkpoint("leaky")).Output()
+		if regexp.MustCompile(`(?m)^vm .*update`).Match(listed) {
+			update = log
+		}
+	}
+	require.NotEmpty(t, update)
+	require.NoError(t, os.WriteFile(s.path("run", "decrypted.jsonl"), s.pulumi(t, "leaky", "logs", "decrypt", update), 0o600))
+
+	t.Run("find opens the logs with the key of their stack", func(t *testing.T) {
+		printed, _ := s.pvwire(t, "find", s.path("home", "logs"), s.path("backend"), "--text", "CANARY-changed").CombinedOutput()
+		assert.Regexp(t, `dev-\d+T\d+.*\.log\n.*::vm\n +secret `, string(printed))
+		assert.NotContains(t, string(printed), "not searched")
+		printed, _ = s.pvwire(t, "find", s.path("home", "logs"), "--text", "CANARY-changed").CombinedOutput()
+		assert.Contains(t, string(printed), fmt.Sprintf("%d places not searched in full", len(logs)))
+	})
+
+	t.Run("each file has its form", func(t *testing.T) {
+		for name, want := range map[string]string{
+			"summary.json": `vm .* update`, "verbose.txt": `vm .* update`, "decrypted.jsonl": `vm .* update, \d+ inputs`, "stack.json": `vm `, "state-get.json": `vm .* inputs`,
+		} {
+			assert.Regexp(t, "(?m)^"+want, string(succeed(t, s.pvwire(t, "ls", s.path("run", name)))), name)
+		}
+	})
+
+	t.Run("redact leaves no canary", func(t *testing.T) {
+		verbose, err := os.ReadFile(s.path("run", "verbose.txt"))
+		require.NoError(t, err)
+		require.NotEmpty(t, canariesIn(verbose))
+		succeed(t, s.pvwire(t, "redact", s.path("run"), s.path("home", "logs"), s.path("backend"), "--out", s.path("report")))
+		count := 0
+		require.NoError(t, filepath.WalkDir(s.path("report"), func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			text, err := os.ReadFile(name)
+			count++
+			assert.Empty(t, canariesIn(text), name)
+			return err
+		}))
+		assert.Greater(t, count, len(logs)+6)
+	})
+}

@@ -1,0 +1,96 @@
+package form
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/codec/inspect"
+	"github.com/pvwire/pvwire/resourceref"
+)
+
+// Decision is what the engine's planner says that it will do with a resource, in a log of the CLI.
+type Decision struct {
+	URN resourceref.URN
+	// Step is "create", "same", "update", "replace", "delete", "delete-replaced" or "refresh".
+	Step string
+	// Why is what the planner adds, such as "due to replacement".
+	Why string
+	// OldInputs and Inputs are null where the log lacks them. pulumi -v has them only as text.
+	OldInputs, Inputs codec.Value
+	// ReplaceKeys are the properties that force a replacement.
+	ReplaceKeys []string
+
+	// oldKey and newKey are the members that have the inputs.
+	oldKey, newKey string
+}
+
+var (
+	// decisionMessage matches the planner's message, as a format or with its arguments filled in.
+	decisionMessage = regexp.MustCompile(`(?s)^Planner decided (not to update|to [a-z-]+)(?: replaced resource)? '(%v|urn:pulumi:.*?)'( [^(]*)?(?:$|\((?:same\) \()?(.*)\)$)`)
+	decisionSteps   = map[string]string{
+		"to create": "create", "to re-create": "replace", "not to update": "same", "to update": "update",
+		"to replace": "replace", "to delete": "delete", "to refresh": "refresh",
+	}
+	decisionArgument = regexp.MustCompile(`(oldprops|inputs|replaceKeys)=(%v|<value\d+>|\[[^\]]*\]$)`)
+	// bareDecision matches a message that has no text of the user's but a URN and names of properties.
+	bareDecision = regexp.MustCompile(`^Planner decided [a-z -]+'(%v|urn:pulumi:[^']*)'[a-z ]*(\(same\) )?(\((\w+=(%v|<value\d+>|\[[\w .-]*\]) ?)+\))?$`)
+)
+
+// IsBareDecision reports whether a message is a decision that holds no value.
+func IsBareDecision(message string) bool { return bareDecision.MatchString(message) }
+
+// Decision returns the planner's decision that the record has, if any.
+func (r *Record) Decision() (d Decision, ok bool) {
+	entry := inspect.Of(r.Value)
+	message := entry.Field("msg").Text()
+	if !strings.HasPrefix(message, "Planner decided ") {
+		return d, false
+	}
+	parts := decisionMessage.FindStringSubmatch(message)
+	if parts == nil || decisionSteps[parts[1]] == "" {
+		return d, false
+	}
+	// memberFor returns the key of the member that a placeholder stands for.
+	arguments := 0
+	memberFor := func(placeholder string) string {
+		if placeholder != "%v" {
+			return strings.Trim(placeholder, "<>")
+		}
+		arguments++
+		return "pulumi.log.arg" + strconv.Itoa(arguments-1)
+	}
+	urn, why := parts[2], strings.TrimSpace(parts[3])
+	if urn == "%v" {
+		urn = entry.Field(memberFor(urn)).Text()
+	}
+	if strings.Contains(why, "%v") {
+		why = strings.Replace(why, "%v", entry.Field(memberFor("%v")).Text(), 1)
+	}
+	d = Decision{URN: resourceref.URN(strings.Clone(urn)), Step: decisionSteps[parts[1]], Why: strings.TrimPrefix(why, "after diff")}
+	if why == "due to replacement" || strings.HasPrefix(why, "due to dependence") {
+		d.Step = "delete-replaced"
+	}
+	for _, argument := range decisionArgument.FindAllStringSubmatch(parts[4], -1) {
+		switch key := memberFor(argument[2]); argument[1] {
+		case "oldprops":
+			d.oldKey, d.OldInputs = key, mapAt(entry, key)
+		case "inputs":
+			d.newKey, d.Inputs = key, mapAt(entry, key)
+		default:
+			if d.ReplaceKeys = textsOf(entry.Field(key)); d.ReplaceKeys == nil {
+				d.ReplaceKeys = strings.Fields(strings.Trim(cmp.Or(entry.Field(key).Text(), argument[2]), "[]"))
+			}
+		}
+	}
+	return d, d.URN != ""
+}
+
+func mapAt(entry inspect.Node, key string) (v codec.Value) {
+	if member := entry.Field(key); member.Tag() == inspect.Map {
+		return member.Value()
+	}
+	return v
+}

@@ -1,0 +1,216 @@
+package leak
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pvwire/pvwire/tool/internal/form"
+	"github.com/pvwire/pvwire/tool/internal/secrets"
+	"github.com/pvwire/pvwire/tool/internal/source"
+	"github.com/pvwire/pvwire/tool/pvfile"
+)
+
+// Copy is one file that [RedactAll] wrote.
+type Copy struct {
+	// From is the original, and To the copy.
+	From, To string
+	Report
+}
+
+// RedactAll writes a redacted copy of each file into a folder, which it makes if need be. It opens
+// the files in g, and hides the secrets of each in all. A path that is a folder stands for the
+// files under it, and gaps name those that got no copy. A copy has its original's name, and
+// is compressed if the name says so.
+//
+// It never overwrites an input. It writes all of the copies or none: if one file cannot be read,
+// its secrets may stand in the others.
+func RedactAll(g *pvfile.Group, folder string, paths []string, opts ...Option) (written []Copy, gaps []pvfile.Gap, err error) {
+	b := batch{finder: secrets.FinderOf(g), folder: folder}
+	defer b.removeDrafts()
+	for _, step := range []func() error{
+		func() error { return b.open(paths) }, b.learn, b.name, func() error { return b.draft(opts) }, b.publish,
+	} {
+		if err := step(); err != nil {
+			return nil, nil, b.finder.Safe(err)
+		}
+	}
+	m := b.finder.Known.Masker()
+	for _, job := range b.jobs {
+		written = append(written, Copy{m.Text(job.file.Name), m.Text(job.target), job.report})
+	}
+	return written, secrets.Gaps[pvfile.Gap](b.finder, consequenceOf(opts)), nil
+}
+
+type batch struct {
+	finder *secrets.Finder
+	folder string
+	jobs   []*job
+}
+
+type job struct {
+	file *secrets.File
+	// relative is the copy's name in the folder, unless another has the same.
+	relative      string
+	wasInFolder   bool
+	target, draft string
+	report        Report
+}
+
+func (b *batch) open(paths []string) error {
+	b.finder.NoteFolders(paths)
+	for _, name := range paths {
+		if source.IsFolder(name) {
+			if err := b.openFolder(name, len(paths) > 1); err != nil {
+				return err
+			}
+			continue
+		}
+		file, err := b.finder.Open(name)
+		if err != nil {
+			return err
+		}
+		b.jobs = append(b.jobs, &job{file: file, relative: filepath.Base(strings.ReplaceAll(file.Name, "standard input", "standard-input"))})
+	}
+	return nil
+}
+
+func (b *batch) openFolder(folder string, keepsName bool) error {
+	absolute, err := filepath.Abs(folder)
+	if err != nil {
+		return err
+	}
+	enter := func(below string) bool {
+		name := filepath.Join(folder, below)
+		return !isSameFile(name, b.folder) && entersFolder(b.finder, name)
+	}
+	for name, err := range source.Files(folder, enter) {
+		if b.finder.NotePassedOver(err) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		file, err := b.finder.OpenIf(name, func(file *form.File) (bool, error) {
+			// The CLI keeps its own login there, unmarked.
+			return !file.IsForeignBinary() && filepath.Base(name) != "credentials.json", nil
+		})
+		if err != nil {
+			return err
+		} else if file == nil {
+			b.finder.AddGap(name, name+" got no copy, because it is binary or holds a login")
+			continue
+		}
+		relative, _ := filepath.Rel(folder, name) // The name starts with the folder.
+		if keepsName {
+			relative = filepath.Join(filepath.Base(absolute), relative)
+		}
+		b.jobs = append(b.jobs, &job{file: file, relative: relative, wasInFolder: true})
+	}
+	return nil
+}
+
+// learn goes on without the logs in a folder that cannot be opened, which stay among the gaps.
+func (b *batch) learn() error {
+	for _, job := range b.jobs {
+		job.file.WillReread()
+	}
+	err := b.finder.LearnAll()
+	b.jobs = slices.DeleteFunc(b.jobs, func(job *job) bool { return job.wasInFolder && job.file.ExcuseSealedLog() })
+	if err != nil {
+		err = b.finder.LearnAll()
+	}
+	if err == nil && len(b.jobs) == 0 {
+		return errors.New("there is no file to redact")
+	}
+	return err
+}
+
+// name gives each copy its place. Files of the same name are told apart by their folders.
+func (b *batch) name() error {
+	claims, inputs := map[string]int{}, map[string]bool{}
+	for _, job := range b.jobs {
+		claims[job.relative]++
+	}
+	for _, file := range b.finder.Files() {
+		inputs[realPath(file.Name)] = true
+	}
+	taken := map[string]bool{}
+	for _, job := range b.jobs {
+		if claims[job.relative] > 1 {
+			job.relative = filepath.Join(filepath.Base(filepath.Dir(realPath(job.file.Name))), filepath.Base(job.relative))
+		}
+		switch job.target = filepath.Join(b.folder, job.relative); {
+		case inputs[realPath(job.target)] || isSameFile(job.target, job.file.Name):
+			return fmt.Errorf("the copy %s would overwrite an input; choose another folder", job.target)
+		case source.IsFolder(job.target):
+			return fmt.Errorf("the copy %s would take the place of a folder", job.target)
+		case taken[job.target]:
+			return fmt.Errorf("two files would both be copied to %s; give the folder that holds them", job.target)
+		}
+		taken[job.target] = true
+	}
+	return nil
+}
+
+// realPath returns a file's absolute name without links, as far as it exists.
+func realPath(name string) string {
+	absolute, _ := filepath.Abs(name)
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
+		return absolute
+	}
+	return resolved
+}
+
+func isSameFile(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+// draft writes each copy under a temporary name.
+func (b *batch) draft(opts []Option) error {
+	for _, job := range b.jobs {
+		if err := checkReady(job.file, opts); err != nil {
+			return err
+		}
+	}
+	for _, job := range b.jobs {
+		if err := os.MkdirAll(filepath.Dir(job.target), 0o755); err != nil {
+			return err
+		}
+		out, err := os.CreateTemp(filepath.Dir(job.target), ".redacting-*")
+		if err != nil {
+			return err
+		}
+		job.draft = out.Name()
+		packed := source.Compressor(out, job.target)
+		job.report, err = write(packed, job.file, opts)
+		if err = cmp.Or(err, packed.Close(), out.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) publish() error {
+	for _, job := range b.jobs {
+		if err := os.Rename(job.draft, job.target); err != nil {
+			return err
+		}
+		job.draft = ""
+	}
+	return nil
+}
+
+func (b *batch) removeDrafts() {
+	for _, job := range b.jobs {
+		if job.draft != "" {
+			_ = os.Remove(job.draft) // The error that led here says more.
+		}
+	}
+}
