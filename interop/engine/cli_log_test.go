@@ -14,14 +14,16 @@ import (
 	"github.com/pvwire/pvwire/internal/test/wiretest"
 )
 
-// changeLeaky updates the leaky stack with another password, and saves what an operator would attach.
+const leakyVM = "urn:pulumi:dev::leaky::old:index:Vm::vm"
+
+// changeLeaky replaces a resource of the leaky stack under another password, and saves what an operator would attach.
 func changeLeaky(t *testing.T, s *sandbox) {
 	s.pulumi(t, "leaky", "config", "set", "--secret", "password", "CANARY-changed")
 	save := func(name string, text []byte) { require.NoError(t, os.WriteFile(s.path("run", name), text, 0o600)) }
 	require.NoError(t, os.Mkdir(s.path("run"), 0o700))
-	save("summary.json", s.pulumi(t, "leaky", "preview", "--output", "json"))
-	printed, err := s.engineCommand(t, "leaky", "up", "--yes", "--diff", "-v", "9", "--logtostderr").CombinedOutput()
-	require.NoError(t, err, "%s", printed)
+	save("summary.json", s.pulumi(t, "leaky", "preview", "--output", "json", "--replace", leakyVM))
+	printed, err := s.engineCommand(t, "leaky", "up", "--yes", "--diff", "-v", "9", "--logtostderr", "--replace", leakyVM).CombinedOutput()
+	require.NoError(t, err, "%s", printed[max(len(printed)-2000, 0):])
 	save("verbose.txt", printed)
 	save("console.txt", s.pulumi(t, "leaky", "preview", "--diff", "--show-sames"))
 	save("stack.json", s.pulumi(t, "leaky", "stack", "--output", "json"))
@@ -41,7 +43,7 @@ func TestEverythingThatARunLeavesBehindCanBeSearchedAndRedacted(t *testing.T) {
 	var update string
 	for _, log := range logs {
 		listed, _ := s.pvwire(t, "ls", log, "--secrets-from", s.checkpoint("leaky")).Output()
-		if regexp.MustCompile(`(?m)^vm .*update`).Match(listed) {
+		if regexp.MustCompile(`(?m)^vm .*replace`).Match(listed) {
 			update = log
 		}
 	}
@@ -50,7 +52,7 @@ func TestEverythingThatARunLeavesBehindCanBeSearchedAndRedacted(t *testing.T) {
 
 	t.Run("find opens the logs with the key of their stack", func(t *testing.T) {
 		printed, _ := s.pvwire(t, "find", s.path("home", "logs"), s.path("backend"), "--text", "CANARY-changed").CombinedOutput()
-		assert.Regexp(t, `dev-\d+T\d+.*\.log\n.*::vm\n +secret `, string(printed))
+		assert.Regexp(t, `dev-\d+T\d+.*\.log\n(  .*\n)*.*::vm\n +secret `, string(printed))
 		assert.NotContains(t, string(printed), "not searched")
 		printed, _ = s.pvwire(t, "find", s.path("home", "logs"), "--text", "CANARY-changed").CombinedOutput()
 		assert.Contains(t, string(printed), fmt.Sprintf("%d places not searched in full", len(logs)))
@@ -58,7 +60,7 @@ func TestEverythingThatARunLeavesBehindCanBeSearchedAndRedacted(t *testing.T) {
 
 	t.Run("each file has its form", func(t *testing.T) {
 		for name, want := range map[string]string{
-			"summary.json": `vm .* update`, "verbose.txt": `vm .* update`, "decrypted.jsonl": `vm .* update, \d+ inputs`, "stack.json": `vm `, "state-get.json": `vm .* inputs`,
+			"summary.json": `vm .*replace`, "verbose.txt": `vm .*replace`, "decrypted.jsonl": `vm .*replace, .*\d+ inputs`, "stack.json": `vm `, "state-get.json": `vm .* inputs`,
 		} {
 			assert.Regexp(t, "(?m)^"+want, string(succeed(t, s.pvwire(t, "ls", s.path("run", name)))), name)
 		}

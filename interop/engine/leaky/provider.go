@@ -58,3 +58,7 @@ func (p oldProvider) Create(ctx context.Context, req *pulumirpc.CreateRequest) (
 	properties, err := structpb.NewStruct(outputs)
 	return &pulumirpc.CreateResponse{Id: "vm-1", Properties: properties}, err
 }
+
+func (oldProvider) Delete(context.Context, *pulumirpc.DeleteRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, nil
+}

@@ -84,7 +84,7 @@ func (r *redactRun) toOutput(name string, opts []leak.Option) error {
 		return err
 	}
 	r.Note("redacted " + removed(report))
-	if !r.all && report.Secrets+report.Masked == 0 && !report.IsPlainText {
+	if !r.all && report.Secrets == 0 && !report.IsPlainText && (report.Masked == 0 || !info.HasResources) {
 		r.Warn(info.Name + " has no value that is marked secret, so any secret in it is still there, as after pulumi stack output --show-secrets; --all keeps no values")
 	} else {
 		r.noteWhatStays(report.StandIns)
