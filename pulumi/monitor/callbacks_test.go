@@ -30,7 +30,8 @@ func TestAHookGetsValuesWithTheirMarks(t *testing.T) {
 	hooks := monitor.Hooks{AfterCreate: []string{"see"}}
 	r, _ := s.register(monitor.Custom, thing, "second", bag{"name": outputs.Host.WithSecret()}, monitor.Options{Hooks: hooks, AdditionalSecretOutputs: []string{"host"}})
 
-	assert.Equal(t, r.Ref, resourceref.Ref{URN: seen.URN, ID: seen.ID})
+	assert.Equal(t, r.URN, seen.URN)
+	assert.Equal(t, "second-id", seen.ID)
 	assert.Equal(t, hooks, seen.NewOptions.Hooks)
 	assert.Equal(t, codec.KindNull, seen.OldInputs.Kind())
 	assert.True(t, wiretest.Value(t, `{"name":`+output(`,"secret":true,"value":"first.example"`, first.URN)+`}`).Equal(seen.NewInputs))

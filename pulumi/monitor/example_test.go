@@ -54,8 +54,8 @@ func ExampleClient_RegisterResourceHook() {
 			return nil, err
 		}
 		options := monitor.Options{Hooks: monitor.Hooks{BeforeDelete: []string{"backup"}}}
-		_, err := c.RegisterResource(ctx, monitor.Custom, "cloud:index:Database", "orders", nil, options)
-		return nil, err
+		database, err := c.RegisterResource(ctx, monitor.Custom, "cloud:index:Database", "orders", nil, options)
+		return map[string]any{"id": database.IDOutput()}, err
 	}
 }
 

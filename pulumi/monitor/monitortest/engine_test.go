@@ -18,7 +18,7 @@ import (
 // t.Fatal and require end a goroutine with runtime.Goexit. A Run that did not return would hang this test.
 func TestAFatalCallbackFailsItsCall(t *testing.T) {
 	for _, fatal := range []string{"NewResource", "Call", "transform", "hook"} {
-		reach := func(place string) error {
+		reach := func(place string) error { //nolint:unparam // Its result lets each callback be one line.
 			if place == fatal {
 				runtime.Goexit()
 			}
