@@ -59,7 +59,7 @@ func commandLines(file, other string) (lines [][]string) {
 	for _, line := range [][]string{
 		{"show", file}, {"show", file, "--full"}, {"show", file, "nowhere"}, {"show", file, "--resource", "db"}, {"show", file, "-r", "nobody"},
 		{"get", file, ""}, {"get", file, "db"}, {"get", file, "secretList.x"}, {"check", file}, {"stackref", file}, {"stackref", file, other},
-		{"stackref", other, file}, {"diff", file, other}, {"diff", other, file}, {"redact", file}, {"redact", file, "--all"},
+		{"stackref", other, file}, {"diff", file, other}, {"diff", other, file}, {"diff", file, other, "--all"}, {"redact", file}, {"redact", file, "--all"},
 		{"trace", file}, {"trace", file, "-r", "c"}, {"find", file, "--text", "CANARY"}, {"find", file, "--text", "db"},
 	} {
 		lines = append(lines, line, append(line, "--output", "json"))

@@ -3,6 +3,10 @@
 // Resources are matched by type and name, so two stacks can be compared. A file that is one
 // bag of values is compared with the other's stack outputs. Secrets are compared by their
 // contents where there is a key, and no change shows one.
+//
+// In two files of one form, every field is compared, known or not, except times and seeds. A
+// field in which two runs of one program may differ, such as an address or a source position,
+// is incidental: it is no difference, and [Comparison.AlsoDiffer] names it.
 package compare
 
 import (
@@ -19,8 +23,8 @@ import (
 // Change is one difference between two values. It holds no secret or copy of one, unless the
 // files were opened with [pvfile.ShowSecrets].
 type Change struct {
-	// Resource is a URN, or the function or provider that a call is about. It is empty if
-	// either file is one bag of values.
+	// Resource is a URN, or the function or provider that a call is about. It is empty for
+	// the file's header and the run as a whole, and if either file is one bag of values.
 	Resource string
 	// Path starts at the resource, as in inputs.size, and is empty for all of it. If the string
 	// there holds JSON, InJSON goes on inside that.
@@ -30,6 +34,11 @@ type Change struct {
 	// Nesting says that a secret holds other secrets in different places than before, which a
 	// Node program notices. Respelled says that two different strings hold the same JSON.
 	Nesting, Respelled bool
+	// Reordered says that items of the list at Path have moved. Items that were also edited,
+	// added or removed follow as changes of their own.
+	Reordered bool
+	// Incidental says that the change is no difference. See [Incidental].
+	Incidental bool
 	// Words name the ways in which the value changed.
 	Words []string
 	// Old and New are nil where there is no value, and for a whole resource. If one side hides
@@ -46,9 +55,12 @@ type Option struct{ apply func(*Comparison) }
 func Resource(nameOrURN string) Option { return Option{func(c *Comparison) { c.resource = nameOrURN }} }
 
 // Literal tells changes as [codec.Diff] does: it pairs the items of lists by index, and stops at
-// secrets, strings and assets. Without it, an insertion in a list is one change, and strings
-// that hold JSON are looked into. Both ways, the same files differ.
+// secrets, strings and assets. Without it, an insertion in a list is one change, as is a new
+// order, and strings that hold JSON are looked into. Both ways, the same files differ.
 func Literal() Option { return Option{func(c *Comparison) { c.view.Literal = true }} }
+
+// Incidental adds the changes in the fields that [Comparison.AlsoDiffer] names.
+func Incidental() Option { return Option{func(c *Comparison) { c.showsIncidental = true }} }
 
 // Comparison is two files that have been read once, and found sound.
 type Comparison struct {
@@ -58,6 +70,12 @@ type Comparison struct {
 	finder   *secrets.Finder
 	masker   secrets.Masker
 	skipped  skipped
+
+	showsIncidental bool
+	// alsoDiffer names the incidental fields that differ, and incidentalOwners have them.
+	alsoDiffer       []string
+	incidentalOwners map[ownerID]bool
+
 	// summary is set once the changes have been read to their end.
 	summary *Summary
 }
@@ -85,19 +103,24 @@ func Files(before, after *pvfile.File, opts ...Option) (*Comparison, error) {
 	return c, nil
 }
 
+// AlsoDiffer names the fields that differ, but that may differ between two runs of one program.
+func (c *Comparison) AlsoDiffer() []string { return c.masker.Texts(c.alsoDiffer) }
+
 var errStopped = errors.New("the caller stopped iterating")
 
 // Changes yields the changes as they are found: in the order of the new file, then the
-// resources that are gone, and last the provider calls of two logs. It holds the old file,
-// and streams the new one. An error is the last thing yielded.
+// resources that are gone, and last the steps, events, calls and headers. It holds the old
+// file, and streams the new one. An error is the last thing yielded.
 func (c *Comparison) Changes() iter.Seq2[Change, error] {
 	return func(yield func(Change, error) bool) {
 		var summary Summary
 		err := c.each(func(g group) error {
 			for change := range c.changesIn(g) {
-				if change.Resource = c.masker.Text(g.title); change.What == codec.NotComparable {
+				switch change.Resource, change.Incidental = c.masker.Text(g.title), g.isIncidental; {
+				case change.Incidental:
+				case change.What == codec.NotComparable:
 					summary.Incomparable++
-				} else {
+				default:
 					summary.Differences++
 				}
 				if !yield(Change(change), nil) {
@@ -134,7 +157,8 @@ type Summary struct {
 	Gaps        []pvfile.Gap
 }
 
-// IsSame reports whether the files were compared in full, and do not differ.
+// IsSame reports whether the files were compared in full, and have no difference. They may
+// still differ in incidental fields.
 func (s Summary) IsSame() bool {
 	return s.Differences+s.Incomparable+len(s.NotCompared)+len(s.Gaps) == 0
 }

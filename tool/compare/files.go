@@ -1,18 +1,17 @@
 package compare
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
+		"strconv"
+	"strings"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/tool/internal/changes"
 	"github.com/pvwire/pvwire/tool/internal/form"
-	"github.com/pvwire/pvwire/tool/internal/secrets"
 )
 
-// group is what is compared of one resource, or of the calls about one. Nothing in it has
+// group is what is compared of one resource, or of the records about one. Nothing in it has
 // been masked.
 type group struct {
 	// title names the resource. It is empty if either file is one bag.
@@ -20,15 +19,8 @@ type group struct {
 	before, after codec.Value
 	// whole is Added or Removed if only one file has the resource.
 	whole codec.Difference
-}
-
-// survey meets the faults of both files, so that none comes in the middle of the result.
-func (c *Comparison) survey(before, after *secrets.File) (err error) {
-	if c.old, err = survey(before, "old", c.resource); err != nil {
-		return err
-	}
-	c.new, err = survey(after, "new", c.resource)
-	return err
+	// isIncidental says that the group has only fields that are no difference.
+	isIncidental bool
 }
 
 func (c *Comparison) byResource() bool {
@@ -45,7 +37,7 @@ func (c *Comparison) only() (_ group, err error) {
 			c.skipped.note("all of " + s.Name + " but the stack's outputs, because the other file is one bag of values")
 		}
 		// A provider's own log has calls about a resource, and no registration.
-		if err != nil && (!errors.Is(err, form.ErrNoSuchResource) || len(s.lastCalls) == 0 || !c.byResource()) {
+		if err != nil && (!errors.Is(err, form.ErrNoSuchResource) || !s.sections[providerCalls] || !c.byResource()) {
 			return group{}, err
 		}
 	}
@@ -53,7 +45,7 @@ func (c *Comparison) only() (_ group, err error) {
 }
 
 // each calls f on each resource: in the order of the new file, and then on those that are
-// gone. The calls come last. It stops if f returns an error.
+// gone. All that is not a resource's values or options comes last. It stops if f returns an error.
 func (c *Comparison) each(f func(group) error) error {
 	c.skipped = skipped{}
 	for _, s := range []*side{c.old, c.new} {
@@ -68,14 +60,14 @@ func (c *Comparison) each(f func(group) error) error {
 	} else if only, err = c.only(); err == nil {
 		err = f(only)
 	}
-	if err != nil || !c.byResource() {
+	if err != nil {
 		return err
 	}
-	return c.eachOwnersCalls(f)
+	return c.eachOwner(f)
 }
 
 func (c *Comparison) eachResource(f func(group) error) error {
-	if c.old.hasConfig && c.new.hasConfig {
+	if c.old.hasConfig && c.new.hasConfig && !c.areAlike() {
 		c.skipped.note("stack config; compare the Pulumi.<stack>.yaml files for that")
 	}
 	held, err := c.old.HoldResources(nil)
@@ -138,7 +130,11 @@ func (c *Comparison) unpaired(r form.Resource, what codec.Difference, has, lacks
 
 // nameOf names a resource without its stack and project, so that two stacks compare.
 func nameOf(urn resourceref.URN) string {
-	return fmt.Sprintf("%q %q %q", urn.ParentTypes(), urn.Type(), cmp.Or(urn.Name(), string(urn)))
+	if parts := strings.SplitN(string(urn), "::", 3); len(parts) == 3 && urn.Name() != "" {
+		urn = resourceref.URN(parts[2])
+	}
+	// No copy's name can follow and make it another resource's.
+	return string(urn) + "\x00"
 }
 
 // keys numbers the resources that would have the same name.
@@ -151,5 +147,5 @@ func (seen keys) of(r form.Resource) string {
 		key = "stack"
 	}
 	seen[key]++
-	return fmt.Sprint(key, " ", seen[key])
+	return key + " " + strconv.Itoa(seen[key])
 }

@@ -11,12 +11,16 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/form"
 )
 
+const stepSide form.Role = "step"
+
 // pair returns what can be compared of one resource in the two files.
 func (c *Comparison) pair(then, now form.Resource) (g group, err error) {
-	if then, err = c.old.comparable(then, c.new); err != nil {
+	// The engine keeps the ciphertext of a secret that has not changed, which saves decrypting it.
+	isSame := c.old.Form == c.new.Form && maps.EqualFunc(then.Sides, now.Sides, codec.Value.Equal)
+	if then, err = c.old.comparable(then, c.new, isSame); err != nil {
 		return g, err
 	}
-	if now, err = c.new.comparable(now, c.old); err != nil {
+	if now, err = c.new.comparable(now, c.old, isSame); err != nil {
 		return g, err
 	}
 	if !c.byResource() {
@@ -28,6 +32,10 @@ func (c *Comparison) pair(then, now form.Resource) (g group, err error) {
 	}
 	if c.old.Form != c.new.Form {
 		c.dropWhatTheEngineKeepsApart(then, now)
+		// Within one form, the steps are compared as the files spell them.
+		if then.Step != "" && now.Step != "" {
+			then.Sides[stepSide], now.Sides[stepSide] = codec.String(then.Step), codec.String(now.Step)
+		}
 	}
 	then.Sides[changes.OptionsSide], now.Sides[changes.OptionsSide] = c.commonOptions(then, now)
 	return group{title: cmp.Or(now.Title(), then.Title()), before: then.Value(), after: now.Value()}, nil
@@ -35,7 +43,7 @@ func (c *Comparison) pair(then, now form.Resource) (g group, err error) {
 
 // comparable returns a resource with sides of its own, which are opened and spelled alike in
 // all forms.
-func (s *side) comparable(r form.Resource, other *side) (form.Resource, error) {
+func (s *side) comparable(r form.Resource, other *side, staysSealed bool) (form.Resource, error) {
 	sides := map[form.Role]codec.Value{}
 	maps.Copy(sides, r.Sides)
 	// Only a log has the inputs as the program sent them.
@@ -46,8 +54,10 @@ func (s *side) comparable(r form.Resource, other *side) (form.Resource, error) {
 	if r.GivenID != "" && s.Form != other.Form {
 		sides[form.ID] = codec.String(r.GivenID)
 	}
-	if err := s.UnsealResource(r); err != nil {
-		return r, err
+	if !staysSealed {
+		if err := s.UnsealResource(r); err != nil {
+			return r, err
+		}
 	}
 	for role, v := range sides {
 		sides[role] = s.Form.ForComparing(v, s.mask)

@@ -10,24 +10,29 @@ import (
 
 // Change is converted to compare.Change, which explains it. All of it is masked.
 type Change struct {
-	Resource           string
-	Path, InJSON       codec.Path
-	What               codec.Difference
-	Nesting, Respelled bool
-	Words              []string
-	Old, New           *codec.Value
-	OldShape, NewShape string
+	Resource              string
+	Path, InJSON          codec.Path
+	What                  codec.Difference
+	Nesting, Respelled    bool
+	Reordered, Incidental bool
+	Words                 []string
+	Old, New              *codec.Value
+	OldShape, NewShape    string
 }
 
 // detail is a change that has been found, and is not masked yet.
 type detail struct {
 	what               codec.Difference
 	nesting, respelled bool
-	before, after      Masked
+	// reordered is set on a list, and sameItems if nothing else became of its items.
+	reordered, sameItems bool
+	// sameHash is set on a field of an asset or archive whose contents have not changed.
+	sameHash      bool
+	before, after Masked
 }
 
 func (d detail) told(view View) Change {
-	c := Change{What: d.what, Nesting: d.nesting, Respelled: d.respelled, Words: d.words(view.Directed)}
+	c := Change{What: d.what, Nesting: d.nesting, Respelled: d.respelled, Reordered: d.reordered, Words: d.words(view)}
 	before, after := d.values(view.Literal)
 	if d.what != codec.Added {
 		c.Old = &before
@@ -56,23 +61,35 @@ func (d detail) values(isLiteral bool) (before, after codec.Value) {
 }
 
 // words names the ways in which the value changed.
-func (d detail) words(isDirected bool) (words []string) {
+func (d detail) words(view View) (words []string) {
 	if d.what != 0 {
 		words = strings.Split(d.what.String(), ", ")
 	}
-	if i := slices.Index(words, codec.SecrecyChanged.String()); i >= 0 && isDirected {
-		if words[i] = "became secret"; !d.after.raw.IsSecret() {
+	if i := slices.Index(words, codec.SecrecyChanged.String()); i >= 0 && view.Directed {
+		switch {
+		case d.after.raw.IsSecret():
+			words[i] = "became secret"
+		case view.Unwraps:
+			words[i] = "unwrapped"
+		default:
 			words[i] = "lost secrecy"
 		}
 	}
 	switch {
 	case d.respelled:
 		words[0] = "same JSON, spelled differently"
-	case !isDirected || d.what&codec.DataChanged == 0:
+	case d.sameItems:
+		words[0] = "the same items in another order"
+	case d.reordered:
+		words[0] = "items in another order"
+	case !view.Directed || d.what&codec.DataChanged == 0:
 	case d.after.raw.Data().Tag() == inspect.Unknown:
 		words[0] = "became unknown"
 	case d.before.raw.Data().Tag() == inspect.Unknown:
 		words[0] = "became known"
+	}
+	if d.sameHash {
+		words = append(words, "and the hash is the same")
 	}
 	if d.nesting {
 		words = append(words, nestingChanged)

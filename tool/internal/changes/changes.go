@@ -13,8 +13,8 @@ import (
 )
 
 // View says how changes are told. The zero View tells them as people think of them: it takes
-// an insertion in a list as one change, looks into assets and into strings that hold JSON, and
-// goes into secrets if they are to be shown.
+// an insertion in a list as one change and a new order as one, looks into assets and into
+// strings that hold JSON, and goes into secrets if they are to be shown.
 type View struct {
 	// Within is a pattern. Only changes at, below or around it are told.
 	Within codec.Path
@@ -23,6 +23,10 @@ type View struct {
 	Literal bool
 	// Directed says which way a change of secrecy or of being known went.
 	Directed bool
+	// Unwraps says that secrets are expected to lose their marks.
+	Unwraps bool
+	// IgnoresMoves takes an item that moved as one that was removed and one that was added.
+	IgnoresMoves bool
 	// IgnoresNesting is for a side that has lost its marks.
 	IgnoresNesting bool
 }
@@ -62,6 +66,8 @@ type place struct {
 	text   *trail
 
 	inSecret bool
+	// sameHash says that they are fields of two assets or archives with the same hash.
+	sameHash bool
 	// dependencies are those that the values around them have, on either side.
 	dependencies []resourceref.URN
 }
@@ -74,7 +80,7 @@ func (w *walker) emit(at place, d detail) {
 		}
 		return c
 	}
-	if w.Literal && d.nesting {
+	if d.sameHash = at.sameHash; w.Literal && d.nesting {
 		w.nestings, d.nesting = append(w.nestings, told(detail{nesting: true, before: d.before, after: d.after})), false
 	}
 	if d.what != 0 || d.nesting {
@@ -87,7 +93,7 @@ func (w *walker) emit(at place, d detail) {
 func (w *walker) below(at place, step codec.Step) (place, bool) {
 	depth := at.path.len()
 	wanted := at.inText || depth >= len(w.within) || w.within[depth].Kind == codec.StepWildcard || w.within[depth] == step
-	at.path = &trail{before: at.path, step: step, length: depth + 1}
+	at.path, at.sameHash = &trail{before: at.path, step: step, length: depth + 1}, false
 	return at, wanted && !w.stopped
 }
 
@@ -148,14 +154,28 @@ func (w *walker) compareInsides(at place, a, b Masked, haveFields bool) bool {
 		w.compareJSON(at, a, b)
 		return w.count > before
 	}
+	x, y := a.raw.Data(), b.raw.Data()
 	compareField := func(key string) {
-		// A side may have its contents left out, or no hash yet.
-		if below, wanted := w.below(at, codec.Step{Key: key}); wanted && a.raw.Data().Has(key) && b.raw.Data().Has(key) {
+		below, wanted := w.below(at, codec.Step{Key: key})
+		below.sameHash = x.Field("hash").Text() != "" && x.Field("hash").Text() == y.Field("hash").Text()
+		switch {
+		case !wanted || isLeftOut(x, key) || isLeftOut(y, key):
+		case x.Has(key) && y.Has(key):
 			w.compare(below, a.field(key), b.field(key))
+		case !IsDefault(x.Field(key)):
+			w.oneSided(below, codec.Removed, a.field(key))
+		case !IsDefault(y.Field(key)):
+			w.oneSided(below, codec.Added, b.field(key))
 		}
 	}
-	for i := range a.raw.Data().Len() {
-		if key := a.raw.Data().Key(i); key != sig.Key && key != "hash" {
+	var keys []string
+	for _, n := range []inspect.Node{x, y} {
+		for i := range n.Len() {
+			keys = append(keys, n.Key(i))
+		}
+	}
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
+		if key != sig.Key && key != "hash" {
 			compareField(key)
 		}
 	}
@@ -163,6 +183,13 @@ func (w *walker) compareInsides(at place, a, b Masked, haveFields bool) bool {
 		compareField("hash")
 	}
 	return w.count > before
+}
+
+// isLeftOut reports whether a field is the contents of an asset or archive that has only its
+// hash, as the engine sends it to Diff or writes it to an event log.
+func isLeftOut(n inspect.Node, key string) bool {
+	isMissing := !n.Has(key) || n.Field(key).Text() == elidedText
+	return (key == "text" || key == "assets") && isMissing && n.Has("hash") && IsDefault(n.Field("path")) && IsDefault(n.Field("uri"))
 }
 
 func (w *walker) compareMaps(at place, a, b Masked) {
@@ -190,7 +217,15 @@ func (w *walker) compareMaps(at place, a, b Masked) {
 }
 
 func (w *walker) compareLists(at place, a, b Masked) {
-	for i, j := range pairItems(a.raw.Data(), b.raw.Data(), w.Literal) {
+	x, y := a.raw.Data(), b.raw.Data()
+	pairs := pairItems(x, y, w.Literal)
+	if !w.Literal && !w.IgnoresMoves {
+		if m, hasMoves := findMoves(x, y); hasMoves {
+			pairs = m.pairs()
+			w.emit(at, detail{what: codec.DataChanged, reordered: true, sameItems: m.keepsAll(x, y), before: a, after: b})
+		}
+	}
+	for i, j := range pairs {
 		index := j
 		if j == absent {
 			index = i

@@ -1,9 +1,7 @@
 package changes
 
 import (
-	"hash/maphash"
 	"iter"
-	"math"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
@@ -80,35 +78,4 @@ func fingerprints(list inspect.Node) []rune {
 		numbers[i] = rune(fingerprint(item))
 	}
 	return numbers
-}
-
-var fingerprintSeed = maphash.MakeSeed()
-
-// fingerprintLevels keeps the work linear in deeply nested lists. A fingerprint only
-// suggests which values to compare, so it need not see everything.
-const fingerprintLevels = 8
-
-// fingerprint hashes a revealed node's data.
-func fingerprint(n inspect.Node) uint64 {
-	var h maphash.Hash
-	h.SetSeed(fingerprintSeed)
-	hashInto(&h, n, fingerprintLevels)
-	return h.Sum64()
-}
-
-func hashInto(h *maphash.Hash, n inspect.Node, levels int) {
-	n = n.Data()
-	number, _ := n.Value().AsNumber()
-	truth, _ := n.Value().AsBool()
-	maphash.WriteComparable(h, struct {
-		tag    inspect.Tag
-		text   string
-		number uint64
-		truth  bool
-	}{n.Tag(), n.Text(), math.Float64bits(number), truth})
-	// Each encryption of a secret gives another ciphertext.
-	for i := 0; i < n.Len() && levels > 0 && n.Tag() != inspect.Sealed; i++ {
-		h.WriteString(n.Key(i))
-		hashInto(h, n.Child(i), levels-1)
-	}
 }

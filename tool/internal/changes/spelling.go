@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -44,7 +45,7 @@ func (s Spelling) Options(all inspect.Node) map[string]inspect.Node {
 			// Each callback has a new port and token.
 			option = inspect.Of(codec.Number(float64(option.Len())))
 		}
-		if option = s.Option(all.Key(i), option); !isDefault(option) {
+		if option = s.Option(all.Key(i), option); !IsDefault(option) {
 			kept[all.Key(i)] = option
 		}
 	}
@@ -54,19 +55,44 @@ func (s Spelling) Options(all inspect.Node) map[string]inspect.Node {
 // unordered are the options, and the members of calls, that are sets.
 var unordered = []string{
 	"dependencies", "propertyDependencies", "additionalSecretOutputs", "ignoreChanges", "replaceOnChanges", "replaceWith",
-	"inputDependencies", "stateDependencies", "diffs", "replaces", "stables",
+	"inputDependencies", "stateDependencies", "diffs", "replaces", "stables", "keys", "deletes", "diffReasons", "replaceReasons",
+	"configSecretKeys", "argDependencies", "returnDependencies",
+}
+
+func namesProviders(name string) bool { return strings.HasPrefix(name, "provider") }
+
+// IsSpelledWhole reports whether [Spelling.Option] needs a member's name to spell its parts.
+func IsSpelledWhole(name string) bool {
+	return namesProviders(name) || slices.Contains(unordered, name)
+}
+
+// DroppedIDs returns the IDs of providers that [Spelling.Option] takes out of a member.
+func (s Spelling) DroppedIDs(name string, n inspect.Node) inspect.Node {
+	if s.KeepsIDs || !namesProviders(name) {
+		return inspect.Node{}
+	}
+	if n.Tag().IsPlainContainer() {
+		return n.Rewrite(func(_ int, part inspect.Node) inspect.Node { return s.DroppedIDs(name, part) })
+	}
+	provider, err := resourceref.ParseProvider(n.Text())
+	if err != nil {
+		return inspect.Node{}
+	}
+	return inspect.Of(codec.String(strings.TrimPrefix(n.Text(), string(provider.URN)+"::")))
 }
 
 // Option also leaves out the members that are at their defaults, as some forms do.
 func (s Spelling) Option(name string, n inspect.Node) inspect.Node {
 	if n.Tag() == inspect.String {
-		return inspect.Of(codec.String(s.urn(n.Text(), !s.KeepsIDs && strings.HasPrefix(name, "provider"))))
+		if text := s.urn(n.Text(), !s.KeepsIDs && namesProviders(name)); text != n.Text() {
+			return inspect.Of(codec.String(text))
+		}
 	}
 	if !n.Tag().IsPlainContainer() {
 		return n
 	}
 	spelled := n.Rewrite(func(_ int, part inspect.Node) inspect.Node {
-		if part = s.Option(name, part); n.Tag() == inspect.Map && isDefault(part) {
+		if part = s.Option(name, part); n.Tag() == inspect.Map && IsDefault(part) {
 			return inspect.Omit()
 		}
 		return part
@@ -74,7 +100,12 @@ func (s Spelling) Option(name string, n inspect.Node) inspect.Node {
 	if n.Tag() != inspect.List || n.Len() < 2 || !slices.Contains(unordered, name) {
 		return spelled
 	}
-	return inspect.NewList(slices.CompactFunc(SortedItems(spelled), func(a, b inspect.Node) bool { return a.Value().Equal(b.Value()) })...)
+	var items []inspect.Node
+	for _, item := range spelled.Children() {
+		items = append(items, item)
+	}
+	SortByText(items, func(item inspect.Node) inspect.Node { return item })
+	return inspect.NewList(slices.CompactFunc(items, func(a, b inspect.Node) bool { return a.Value().Equal(b.Value()) })...)
 }
 
 func (s Spelling) urn(text string, dropsID bool) string {
@@ -91,26 +122,34 @@ func (s Spelling) urn(text string, dropsID bool) string {
 	return local
 }
 
-func isDefault(n inspect.Node) bool {
-	v := n.Value()
-	return n.Tag() == inspect.Null || n.Tag().IsPlainContainer() && n.Len() == 0 ||
-		v.Equal(codec.Bool(false)) || v.Equal(codec.String("")) || v.Equal(codec.Number(0))
+// IsDefault reports whether a node is null, false, 0, or empty.
+func IsDefault(n inspect.Node) bool {
+	switch tag := n.Tag(); tag {
+	case inspect.Bool, inspect.Number:
+		return n.Value().Equal(codec.Bool(false)) || n.Value().Equal(codec.Number(0))
+	case inspect.String:
+		return n.Value().Equal(codec.String(""))
+	default:
+		return tag == inspect.Null || tag.IsPlainContainer() && n.Len() == 0
+	}
 }
 
-// SortedItems returns a list's items in the order of their printed text.
-func SortedItems(list inspect.Node) []inspect.Node {
+// SortByText puts items in the order in which their nodes print. It is stable.
+func SortByText[T any](items []T, node func(T) inspect.Node) {
 	type keyed struct {
 		text string
-		item inspect.Node
+		// contents orders secrets, which all print alike.
+		contents uint64
+		item     T
 	}
-	all := make([]keyed, list.Len())
-	for i, item := range list.Children() {
-		all[i] = keyed{item.Value().String(), item}
+	all := make([]keyed, len(items))
+	for i, item := range items {
+		all[i] = keyed{node(item).Value().String(), fingerprint(node(item).Reveal()), item}
 	}
-	slices.SortStableFunc(all, func(a, b keyed) int { return strings.Compare(a.text, b.text) })
-	items := make([]inspect.Node, len(all))
+	slices.SortStableFunc(all, func(a, b keyed) int {
+		return cmp.Or(strings.Compare(a.text, b.text), cmp.Compare(a.contents, b.contents))
+	})
 	for i := range all {
 		items[i] = all[i].item
 	}
-	return items
 }

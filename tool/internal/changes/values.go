@@ -11,6 +11,9 @@ import (
 // Values is codec.Diff, except that an asset has not changed just because one side has no
 // hash yet, or has its text left out. Both values have been through form.Form.ForComparing.
 func Values(before, after codec.Value) []codec.Change {
+	if before.Equal(after) {
+		return nil
+	}
 	return codec.Diff(before, alignAssets(inspect.Reveal(before), inspect.Reveal(after)).Value())
 }
 
@@ -35,25 +38,32 @@ func sameContents(a, b asset.Member) bool {
 	if location(a) != location(b) {
 		return false
 	}
-	if a.Hash() != "" && b.Hash() != "" {
-		return a.Hash() == b.Hash()
-	}
 	x, aIsArchive := a.(*asset.Archive)
 	y, bIsArchive := b.(*asset.Archive)
-	if a.Source() != b.Source() || aIsArchive != bIsArchive {
+	var these, those map[string]asset.Member
+	if aIsArchive && bIsArchive {
+		these, _ = x.Members()
+		those, _ = y.Members()
+	}
+	haveHashes := a.Hash() != "" && b.Hash() != ""
+	switch {
+	case aIsArchive != bIsArchive, haveHashes && a.Hash() != b.Hash():
 		return false
+	case haveHashes && (inlineText(a) == "" || inlineText(b) == "") && min(len(these), len(those)) == 0:
+		return true
 	}
-	if !aIsArchive {
-		return inlineText(a) == inlineText(b)
-	}
-	these, _ := x.Members()
-	those, _ := y.Members()
-	return maps.EqualFunc(these, those, sameContents)
+	return a.Source() == b.Source() && inlineText(a) == inlineText(b) && maps.EqualFunc(these, those, sameContents)
 }
+
+// elidedText is what an event log has in place of an asset's text.
+const elidedText = "<contents elided>"
 
 func inlineText(m asset.Member) (text string) {
 	if file, ok := m.(*asset.Asset); ok {
 		text, _ = file.Text()
+	}
+	if text == elidedText {
+		return ""
 	}
 	return text
 }

@@ -182,6 +182,12 @@ func (r *Record) Options() (options codec.Value, ok bool) {
 	}).Value(), true
 }
 
+// OptionsAt returns the keys that lead to the map of which [Record.Options] are members.
+func (r *Record) OptionsAt() (keys []string, ok bool) { return r.options, r.hasOptions }
+
+// IsOption reports whether a member of that map is an option.
+func IsOption(key string) bool { return !notOptions[key] }
+
 func (r *Record) optionsAt(keys ...string) { r.options, r.hasOptions = keys, true }
 
 func isDefaultProvider(urn resourceref.URN) bool {

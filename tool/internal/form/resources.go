@@ -7,6 +7,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/codec/inspect"
@@ -33,6 +34,9 @@ type Resource struct {
 	// Checked is the inputs as the provider's Check returned them, which is how state has
 	// them. It is null unless the file has that call.
 	Checked codec.Value
+	// Step is what a plan, a preview or an event log says is done to it, or else empty. The
+	// three steps of a replacement count as "replace".
+	Step string
 
 	weight int64
 }
@@ -72,8 +76,27 @@ func (r *Resource) add(record *Record) {
 			r.GivenID = cmp.Or(holder.Field("id").Text(), r.GivenID)
 		}
 	}
+	for _, step := range record.Steps() {
+		if r.Step != "replace" && !strings.HasSuffix(step, "-replacement") && !strings.HasSuffix(step, "-replaced") {
+			r.Step = step
+		}
+	}
 	r.weight += record.weight()
 }
+
+// Gather returns the sides and options that the records of one resource end with.
+func Gather(records []*Record) Resource {
+	r := Resource{Sides: map[Role]codec.Value{}}
+	for _, record := range records {
+		if record.isFinal() {
+			r.add(record)
+		}
+	}
+	return r
+}
+
+// ListsResource reports whether the record puts its resource among [File.Resources].
+func (r *Record) ListsResource() bool { return r.isFinal() }
 
 // addCheck keeps the checked inputs apart only if they differ, which saves their memory.
 func (r *Resource) addCheck(check *Record) {

@@ -26,9 +26,13 @@ func changeRow(p *render.Printer, prefix string, c compare.Change) render.Row {
 	case codec.NotComparable:
 		sign, style = "?", render.Faint
 	}
-	row := render.Row{Cells: []string{p.Paint(style, sign) + " " + placeOf(prefix, c), p.Paint(style, strings.Join(c.Words, ", "))}}
+	words := strings.Join(c.Words, ", ")
+	if c.Incidental {
+		style, words = render.Faint, words+" (incidental)"
+	}
+	row := render.Row{Cells: []string{p.Paint(style, sign) + " " + placeOf(prefix, c), p.Paint(style, words)}}
 	switch {
-	case c.Old == nil && c.New == nil:
+	case c.Old == nil && c.New == nil, c.Reordered:
 	case c.Old == nil || c.New == nil:
 		row.Tail = []string{p.Line(*cmp.Or(c.Old, c.New))}
 	case c.What&codec.DataChanged != 0 && !c.Respelled:

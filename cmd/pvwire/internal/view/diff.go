@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/pvwire/pvwire/cmd/pvwire/internal/render"
 	"github.com/pvwire/pvwire/codec"
@@ -14,7 +15,7 @@ func Diff(p *render.Printer, c *compare.Comparison) (compare.Summary, error) {
 		return diffJSON(p, c)
 	}
 	var table *render.Table
-	resource := ""
+	resource, showsIncidental := "", false
 	endResource := func() {
 		if table != nil {
 			table.End()
@@ -27,14 +28,19 @@ func Diff(p *render.Printer, c *compare.Comparison) (compare.Summary, error) {
 		}
 		if table == nil || change.Resource != resource {
 			endResource()
-			if table, resource = p.Table("  "), change.Resource; resource != "" {
-				p.Printf("%s\n", p.Paint(render.Bold, render.Safe(resource)))
+			if change.Resource != "" || table != nil {
+				p.Printf("%s\n", p.Paint(render.Bold, render.Safe(cmp.Or(change.Resource, "the file as a whole"))))
 			}
+			table, resource = p.Table("  "), change.Resource
 		}
 		table.AddRow(changeRow(p, "", change))
+		showsIncidental = showsIncidental || change.Incidental
 	}
 	endResource()
 	summary, err := c.Summary()
+	if names := c.AlsoDiffer(); names != nil && !showsIncidental {
+		p.Printf("%s\n", p.Paragraph("", "Also differ, as two runs of one program may: "+render.Safe(strings.Join(names, ", "))+" (--all shows them)"))
+	}
 	printSummary(p, summary)
 	return summary, err
 }
@@ -55,20 +61,23 @@ func printSummary(p *render.Printer, s compare.Summary) {
 }
 
 type diffRow struct {
-	Resource string       `json:"resource"`
-	Path     codec.Path   `json:"path"`
-	Change   []string     `json:"change"`
-	Old      *codec.Value `json:"old,omitempty"`
-	New      *codec.Value `json:"new,omitempty"`
+	Resource   string       `json:"resource"`
+	Path       codec.Path   `json:"path"`
+	Change     []string     `json:"change"`
+	Old        *codec.Value `json:"old,omitempty"`
+	New        *codec.Value `json:"new,omitempty"`
+	Incidental bool         `json:"incidental,omitempty"`
 }
 
 func diffJSON(p *render.Printer, c *compare.Comparison) (compare.Summary, error) {
-	list := p.JSONList("changes")
+	list := p.JSONListAfter(struct {
+		AlsoDiffer []string `json:"alsoDiffer,omitempty"`
+	}{c.AlsoDiffer()}, "changes")
 	for change, err := range c.Changes() {
 		if err != nil {
 			return compare.Summary{}, err
 		}
-		if !list.Add(diffRow{change.Resource, change.Path, change.Words, change.Old, change.New}) {
+		if !list.Add(diffRow{change.Resource, change.Path, change.Words, change.Old, change.New, change.Incidental}) {
 			return compare.Summary{}, list.End()
 		}
 	}
