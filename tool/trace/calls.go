@@ -41,12 +41,13 @@ func gapsOf(file *secrets.File) []pvfile.Gap {
 	return secrets.Gaps[pvfile.Gap](file.Finder(), secrets.NotMasked)
 }
 
-// callsOf returns the calls about the one resource with a name or URN.
-func callsOf(file *secrets.File, nameOrURN string) (urn resourceref.URN, calls []*form.Record, err error) {
+// callsOf returns the calls about the one resource with a name or URN. It shows every call to see.
+func callsOf(file *secrets.File, nameOrURN string, see func(*form.Record)) (urn resourceref.URN, calls []*form.Record, err error) {
 	var matches []resourceref.URN
 	var names []string
 	var holder form.Holder
 	err = eachCall(file, func(urn resourceref.URN, r *form.Record) error {
+		see(r)
 		if len(names) <= words.MostListed && urn != "" && !slices.Contains(names, urn.Name()) {
 			names = append(names, urn.Name())
 		}

@@ -25,11 +25,19 @@ type Cause struct {
 	Stored   *codec.Value `json:"stored,omitempty"`
 	NewInput *codec.Value `json:"newInput,omitempty"`
 	Reason   string       `json:"reason"`
+	// IgnoredBy has the entries of ignoreChanges that cover the path, if the provider reported
+	// it all the same.
+	IgnoredBy []string `json:"ignoredBy,omitempty"`
+	// List is set if Path leads into a list whose items have changed places. It explains the
+	// whole list, and the causes in that list share it.
+	List *Cause `json:"-"`
 	// Changes lead to the new input from the value that the Reason is about, which is the old
 	// input if FromOldInput and else the stored one. It is nil unless both exist and differ.
 	// Their paths start at Path.
 	Changes      iter.Seq[compare.Change] `json:"-"`
 	FromOldInput bool                     `json:"-"`
+
+	isReordered bool
 }
 
 // given is one of the bags that Diff is given.
@@ -50,15 +58,27 @@ func (g given) equals(other given) bool {
 // diffRequest is what Diff is given. Older engines send no old inputs.
 type diffRequest struct{ oldInputs, stored, newInputs given }
 
-func (f *follower) causes(r *form.Record, v verdict) (all []Cause) {
+func (f *follower) causes(r *form.Record, v forecast) (all []Cause) {
 	bag := func(role form.Role) given {
 		value, has := r.Bag(form.Request, role)
 		return given{changes.Mask(f.masker, value), has}
 	}
 	request := diffRequest{bag(form.OldInputs), bag(form.OldOutputs), bag(form.Inputs)}
-	add := func(path codec.Path, kind string) {
-		path = request.visiblePart(path)
+	lists := map[string]*Cause{}
+	add := func(named codec.Path, kind string) {
+		path := request.visiblePart(named)
 		c := request.explain(f.masker, path, v)
+		if kind != "" && v.word != undecided && v.word != noChanges {
+			c.IgnoredBy = f.masker.Texts(ignoredBy(r, named))
+		}
+		if c.List = request.reorderedAround(f.masker, path, v, lists); c.List != nil {
+			c.Reason = c.List.Reason
+			// The list is replaced if any of its items is.
+			if c.List.Kind == "" || strings.HasSuffix(kind, replace) {
+				c.List.Kind = f.masker.Text(kind)
+			}
+			c.List.IgnoredBy = slices.Compact(append(c.List.IgnoredBy, c.IgnoredBy...))
+		}
 		if f.isRedacted && request.holdsMask(path) && c.Changes == nil {
 			c.Reason = "the log was redacted, so the secret cannot be compared; leak.Everything keeps which secrets are equal"
 		}
@@ -76,11 +96,34 @@ func (f *follower) causes(r *form.Record, v verdict) (all []Cause) {
 		add(path, v.blamed[property])
 	}
 	if len(v.blamed) == 0 {
-		for _, key := range request.suspects(v) {
+		for _, key := range request.suspects(v.verdict) {
 			add(codec.Path{}.Key(key), "")
 		}
 	}
 	return all
+}
+
+// reorderedAround explains the outermost list on the way to a path whose items have changed
+// places. It is nil if there is none. known has the answer for each place that it has looked at.
+func (d diffRequest) reorderedAround(m secrets.Masker, path codec.Path, v forecast, known map[string]*Cause) *Cause {
+	steps := path.Steps()
+	for i, step := range steps {
+		if step.Kind != codec.StepIndex {
+			continue
+		}
+		list := codec.PathOf(steps[:i]...)
+		c, isKnown := known[list.String()]
+		if !isKnown {
+			if explained := d.explain(m, list, v); explained.isReordered {
+				explained.Path, c = m.Path(list), &explained
+			}
+			known[list.String()] = c
+		}
+		if c != nil {
+			return c
+		}
+	}
+	return nil
 }
 
 // overlaps reports whether a pattern leads into the value at a path.
@@ -122,7 +165,7 @@ func (d diffRequest) suspects(v verdict) (keys []string) {
 	return slices.Compact(slices.Sorted(slices.Values(keys)))
 }
 
-func (d diffRequest) explain(m secrets.Masker, path codec.Path, v verdict) (c Cause) {
+func (d diffRequest) explain(m secrets.Masker, path codec.Path, v forecast) (c Cause) {
 	oldInput, stored, newInput := d.oldInputs.at(path), d.stored.at(path), d.newInputs.at(path)
 	shown := changes.Together(oldInput.Masked, stored.Masked, newInput.Masked)
 	for i, target := range []**codec.Value{&c.OldInput, &c.Stored, &c.NewInput} {
@@ -136,6 +179,8 @@ func (d diffRequest) explain(m secrets.Masker, path codec.Path, v verdict) (c Ca
 		c.Reason = "the new input is not known yet"
 	case inputChanged && v.word == noChanges:
 		c.Reason, from, c.FromOldInput = "the input changed, but not in the provider's eyes", oldInput, true
+	case inputChanged && v.word == undecided && !v.isBlind && !slices.ContainsFunc(v.changed, path.Covers):
+		c.Reason, from, c.FromOldInput = "the input changed, but not in the engine's eyes", oldInput, true
 	case inputChanged:
 		c.Reason, from, c.FromOldInput = "the input changed", oldInput, true
 	case stored.equals(newInput):
@@ -150,7 +195,22 @@ func (d diffRequest) explain(m secrets.Masker, path codec.Path, v verdict) (c Ca
 		c.Reason = "the program sends the same as before, but the provider stored something else"
 	}
 	if from.exists && newInput.exists && !from.equals(newInput) {
-		c.Changes = directed(m, from.Masked, newInput.Masked, codec.Path{})
+		c.Changes = directed(m, from.Masked, newInput.Masked, changes.View{})
+		c.explainOrder(changes.Reordered(from.Masked, newInput.Masked))
 	}
 	return c
+}
+
+func (c *Cause) explainOrder(isReordered, hasSameItems bool) {
+	order := "the same items in another order"
+	if !hasSameItems {
+		order = "items in another order, and not all the same ones"
+	}
+	switch c.isReordered = isReordered; {
+	case !isReordered:
+	case c.FromOldInput:
+		c.Reason += ": it has " + order
+	default:
+		c.Reason = "the provider stored " + order
+	}
 }

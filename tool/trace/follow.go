@@ -30,7 +30,8 @@ type Journey struct {
 // to follow, and may have wildcards. The empty path picks all.
 func Follow(log *pvfile.File, nameOrURN string, within codec.Path) (*Journey, error) {
 	file := secrets.FileOf(log)
-	urn, calls, err := callsOf(file, nameOrURN)
+	takers := secretTakers{}
+	urn, calls, err := callsOf(file, nameOrURN, takers.add)
 	if err == nil {
 		within, err = resolve(within, urn, calls)
 	}
@@ -39,7 +40,7 @@ func Follow(log *pvfile.File, nameOrURN string, within codec.Path) (*Journey, er
 		return nil, file.Finder().Safe(err)
 	}
 	return &Journey{m.URN(urn), gapsOf(file), func(yield func(Hop) bool) {
-		f := follower{masker: m, within: within, isRedacted: file.IsRedacted(), last: map[form.Role]codec.Value{}}
+		f := follower{masker: m, within: within, takers: takers, isRedacted: file.IsRedacted(), last: map[form.Role]codec.Value{}}
 		for _, h := range hopsOf(calls) {
 			if !yield(f.step(h)) {
 				return
@@ -70,9 +71,10 @@ func anyHas(calls []*form.Record, pattern codec.Path) bool {
 	})
 }
 
-// mayHave is true of any secret on the way, so that the answer tells nothing of its keys.
+// mayHave is true of an unknown on the way, and of any secret, so that the answer tells nothing
+// of its keys.
 func mayHave(n inspect.Node, steps []codec.Step) bool {
-	if len(steps) == 0 || n.IsSecret() {
+	if len(steps) == 0 || n.IsSecret() || n.Data().Tag() == inspect.Unknown {
 		return true
 	}
 	for i, child := range n.Data().Children() {
@@ -94,11 +96,13 @@ type Hop struct {
 	Message string `json:"message"`
 	Preview bool   `json:"preview,omitempty"`
 	// Verdict and Causes are set on the response of a Diff.
-	Verdict string   `json:"verdict,omitempty"`
-	Errors  []string `json:"errors,omitempty"`
-	Notes   []string `json:"notes,omitempty"`
-	Causes  []Cause  `json:"causes,omitempty"`
-	Bags    []Bag    `json:"-"`
+	Verdict string `json:"verdict,omitempty"`
+	// Engine is as in [Resource].
+	Engine *Decision `json:"engine,omitempty"`
+	Errors []string  `json:"errors,omitempty"`
+	Notes  []string  `json:"notes,omitempty"`
+	Causes []Cause   `json:"causes,omitempty"`
+	Bags   []Bag     `json:"-"`
 }
 
 // Bag is how one bag of values in a message differs from the last one like it.
@@ -107,13 +111,16 @@ type Bag struct {
 	Of string
 	// IsFirst says that there was none before, so that all of it counts as added.
 	IsFirst bool
-	Changes iter.Seq[compare.Change]
+	// Changes tells a new order of a list's items as one change. InPlace tells the same changes
+	// without looking for items that moved.
+	Changes, InPlace iter.Seq[compare.Change]
 }
 
 // directed yields the changes between two values, and says which way each went.
-func directed(m secrets.Masker, before, after changes.Masked, within codec.Path) iter.Seq[compare.Change] {
+func directed(m secrets.Masker, before, after changes.Masked, view changes.View) iter.Seq[compare.Change] {
+	view.Directed = true
 	return func(yield func(compare.Change) bool) {
-		changes.View{Within: within, Directed: true}.Between(m, before, after)(func(c changes.Change) bool { return yield(compare.Change(c)) })
+		view.Between(m, before, after)(func(c changes.Change) bool { return yield(compare.Change(c)) })
 	}
 }
 
@@ -125,7 +132,9 @@ type follower struct {
 	isRedacted bool
 	last       map[form.Role]codec.Value
 	// registered is what the program sent in the run before, if the log has several.
-	registered *codec.Value
+	registered       *codec.Value
+	takers           secretTakers
+	replaceOnChanges []pattern
 }
 
 func (f *follower) step(h hop) Hop {
@@ -151,6 +160,7 @@ func (f *follower) step(h hop) Hop {
 func (f *follower) request(h hop, s *Hop) {
 	if isRegistration(h.Record) {
 		clear(f.last)
+		f.replaceOnChanges = patternsAt(h.Record, "replaceOnChanges")
 		if f.registered != nil {
 			f.last[form.Inputs] = *f.registered
 			s.Notes = append(s.Notes, "in another run; compared with what the program sent before")
@@ -188,7 +198,10 @@ func (f *follower) response(h hop, s *Hop) {
 	}
 	if isDiff(h.Record) && s.Errors == nil {
 		v := verdictOf(h.Record)
-		s.Verdict, s.Causes = v.word, f.causes(h.Record, v)
+		forecast := forecastOf(h.Record, v)
+		s.Verdict, s.Causes = v.word, f.causes(h.Record, forecast)
+		s.Engine = forecast.decision(f.masker, f.replaceOnChanges, f.isRedacted)
+		s.Notes = f.masker.Texts(unmatched(h.Record))
 	}
 }
 
@@ -208,7 +221,11 @@ func (f *follower) changes(h hop, role form.Role, bag codec.Value) Bag {
 		bag, _ = bag.Delete(codec.Path{}.Key("__self__")) // Only calls that have it are followed.
 	}
 	f.last[role] = bag
-	return Bag{string(role), !seen, directed(f.masker, changes.Mask(f.masker, before), changes.Mask(f.masker, bag), f.within)}
+	a, b := changes.Mask(f.masker, before), changes.Mask(f.masker, bag)
+	view := changes.View{Within: f.within, Unwraps: !bag.ContainsSecret() && f.takers.mayUnwrap(h)}
+	inPlace := view
+	inPlace.IgnoresMoves = true
+	return Bag{string(role), !seen, directed(f.masker, a, b, view), directed(f.masker, a, b, inPlace)}
 }
 
 // overlay returns the old outputs, with each input that is also one of the new outputs.

@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/pvwire/pvwire/tool/internal/form"
 )
@@ -77,4 +78,29 @@ func (h hop) ends() (from, to string) {
 		return to, from
 	}
 	return from, to
+}
+
+// secretTakers says of each plugin whether all of its instances accept secrets.
+type secretTakers map[string]bool
+
+func (t secretTakers) add(r *form.Record) {
+	if r.Call.Service == form.Provider && r.Call.Method == "Configure" {
+		others, isKnown := t[r.Call.Plugin]
+		t[strings.Clone(r.Call.Plugin)] = acceptsSecrets(r, form.Response) && (others || !isKnown)
+	}
+}
+
+func acceptsSecrets(r *form.Record, m form.Message) bool {
+	accepts, _ := r.Message(m).Field("acceptSecrets").Value().AsBool()
+	return accepts
+}
+
+// mayUnwrap reports whether the engine sends the message to a provider or program that is not
+// known to accept secrets. It then takes their marks off as a matter of routine.
+func (t secretTakers) mayUnwrap(h hop) bool {
+	if h.Call.Service == form.Monitor {
+		return h.message == form.Response && !acceptsSecrets(h.Record, form.Request)
+	}
+	// A provider's settings are checked before it has said what it accepts.
+	return h.message == form.Request && (!t[h.Call.Plugin] || h.Subject() == form.ProviderSettings && h.Call.Method != "Configure")
 }

@@ -31,7 +31,12 @@ type Resource struct {
 	Verdict string `json:"verdict"`
 	// Properties are those that the last Diff blamed.
 	Properties []string `json:"properties,omitempty"`
-	Error      string   `json:"error,omitempty"`
+	// Engine is set if the last Diff left the verdict to the engine, or if replaceOnChanges
+	// overrules it. It is nil if the log does not have what the engine compares.
+	Engine *Decision `json:"engine,omitempty"`
+	// Notes say how ignoreChanges bears on a change.
+	Notes []string `json:"notes,omitempty"`
+	Error string   `json:"error,omitempty"`
 }
 
 // Tally counts the calls of one of a provider's methods.
@@ -59,7 +64,7 @@ func Summarize(log *pvfile.File) (Overview, error) {
 	slices.SortStableFunc(o.resources, func(a, b *summary) int { return a.started - b.started })
 	overview := Overview{Gaps: gapsOf(file)}
 	for _, s := range o.resources {
-		overview.Resources = append(overview.Resources, s.masked(m))
+		overview.Resources = append(overview.Resources, s.masked(m, file.IsRedacted()))
 	}
 	return overview, nil
 }
@@ -79,6 +84,10 @@ type summary struct {
 	verdict string
 	// properties are those that the last Diff blamed.
 	properties []string
+	// forecast and notes are about the last Diff.
+	forecast         forecast
+	notes            []string
+	replaceOnChanges []pattern
 	// failure is the last error, and failedIn the method that had it.
 	failure, failedIn string
 }
@@ -114,6 +123,9 @@ func (s *summary) add(r *form.Record) {
 	case isDiff(r):
 		v := verdictOf(r)
 		s.verdict, s.properties = v.word, v.properties()
+		s.forecast, s.notes = forecastOf(r, v), append(unheeded(r, v), unmatched(r)...)
+	case isRegistration(r):
+		s.replaceOnChanges = patternsAt(r, "replaceOnChanges")
 	case r.Call.Service != form.Provider:
 	case method == "Delete" && s.verdict != replace, method == "Create" && s.verdict != replace, method == "Read" && s.verdict == "",
 		method == "Update" && s.verdict != update:
@@ -123,7 +135,7 @@ func (s *summary) add(r *form.Record) {
 
 const neverReturned = "the log ends before the reply"
 
-func (s *summary) masked(m secrets.Masker) Resource {
+func (s *summary) masked(m secrets.Masker, isRedacted bool) Resource {
 	urn := m.URN(s.urn)
 	line := Resource{
 		URN: urn, Name: cmp.Or(urn.Name(), string(urn), m.Text(s.name)), Type: urn.Type(),
@@ -132,15 +144,17 @@ func (s *summary) masked(m secrets.Masker) Resource {
 	for _, call := range s.calls {
 		line.Calls = append(line.Calls, Tally{m.Text(call.Method), call.Count})
 	}
+	var blamed []codec.Path
 	for _, property := range s.properties {
-		// The rest of a provider's path may be a key inside a secret.
-		steps := pathOf(property).Steps()
-		if !m.ShowSecrets {
-			steps = steps[:min(len(steps), 1)]
-		}
-		line.Properties = append(line.Properties, m.Path(codec.PathOf(steps...)).String())
+		blamed = append(blamed, pathOf(property))
 	}
-	line.Properties = slices.Compact(line.Properties)
+	line.Properties, line.Engine = topProperties(m, blamed), s.forecast.decision(m, s.replaceOnChanges, isRedacted)
+	if line.Engine != nil && line.Engine.Verdict == replace && (s.verdict == "create" || s.verdict == "delete") {
+		line.Verdict = replace
+	}
+	if s.forecast.word != noChanges && (line.Engine == nil || line.Engine.Verdict != noChanges) {
+		line.Notes = m.Texts(s.notes)
+	}
 	if s.failure != "" {
 		line.Verdict, line.Properties, line.Error = "failed", nil, m.Text(s.failedIn)+": "+readable(m, s.failure)
 	}

@@ -25,6 +25,8 @@ type verdict struct {
 	// blamed has the properties that the provider says have changed, and what it will do
 	// about each.
 	blamed map[string]string
+	// namesReplacements says that "replaces" is not empty, which counts also if word is undecided.
+	namesReplacements bool
 }
 
 func isDiff(r *form.Record) bool {
@@ -51,7 +53,8 @@ func verdictOf(r *form.Record) verdict {
 			}
 		}
 	}
-	replaces := response.Field("replaces").Len() > 0
+	v.namesReplacements = response.Field("replaces").Len() > 0
+	replaces := v.namesReplacements
 	for _, kind := range v.blamed {
 		replaces = replaces || strings.HasSuffix(kind, replace)
 	}

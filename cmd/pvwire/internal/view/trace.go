@@ -46,16 +46,41 @@ func overviewRow(p *render.Printer, r trace.Resource) render.Row {
 	case r.Error != "":
 		start, suffix := p.Shorten(r.Error)
 		outcome += " in " + render.Safe(start) + suffix
+	case r.Engine != nil:
+		outcome = withDecision(p, r.Verdict, r.Engine)
 	case r.Properties != nil:
 		outcome += ": " + render.List(r.Properties)
 	}
 	if outcome != "" {
 		outcome = "→ " + outcome
 	}
+	var notes []string
+	for _, note := range r.Notes {
+		notes = append(notes, render.Safe(note))
+	}
 	return render.Row{
+		Below: notes,
 		Cells: []string{p.Paint(render.Bold, render.Safe(r.Name)), p.Paint(render.Faint, render.Safe(r.Type.Name()))},
 		Tail:  []string{cmp.Or(strings.Join(calls, " "), p.Paint(render.Faint, "no provider calls")), outcome},
 	}
+}
+
+// withDecision puts what the engine will do before the reason why it has the last word.
+func withDecision(p *render.Printer, verdict string, d *trace.Decision) string {
+	text := p.Paint(styleOf(d.Verdict), d.Verdict)
+	if d.Properties != nil {
+		text += ": " + render.List(d.Properties)
+	}
+	switch {
+	case verdict == d.Verdict:
+		return text
+	case verdict == "left to the engine":
+		return text + " (" + verdict + ")"
+	case d.Verdict == "replace":
+		return text + " (by replaceOnChanges)"
+	}
+	// The calls that followed show that the engine had another reason.
+	return p.Paint(styleOf(verdict), verdict)
 }
 
 func styleOf(verdict string) render.Style {
@@ -108,7 +133,7 @@ type hopChange struct {
 func hopJSON(list *render.JSONList, hop trace.Hop) error {
 	changes := list.ListAfter(hop, "changes")
 	for _, bag := range hop.Bags {
-		for c := range bag.Changes {
+		for c := range bag.InPlace {
 			if !changes.Add(hopChange{bag.Of, c.Path, c.InJSON.String(), c.Words, c.Old, c.New}) {
 				break
 			}
@@ -122,7 +147,9 @@ func printHop(p *render.Printer, hop trace.Hop) {
 	if hop.Preview && hop.Message == "request" {
 		heading += " (preview)"
 	}
-	if hop.Verdict != "" {
+	if hop.Engine != nil {
+		heading += ": " + withDecision(p, hop.Verdict, hop.Engine)
+	} else if hop.Verdict != "" {
 		heading += ": " + p.Paint(styleOf(hop.Verdict), hop.Verdict)
 	}
 	p.Printf("%s\n", heading)
@@ -132,8 +159,15 @@ func printHop(p *render.Printer, hop trace.Hop) {
 	for _, failure := range hop.Errors {
 		printLines(p, "    "+p.Paint(render.Red, "error")+"  ", failure)
 	}
+	isPrinted := map[*trace.Cause]bool{}
 	for _, c := range hop.Causes {
-		printCause(p, c)
+		if whole := cmp.Or(c.List, &c); !isPrinted[whole] {
+			isPrinted[whole] = true
+			printCause(p, *whole)
+			if whole.IgnoredBy != nil {
+				p.Printf("%s", p.Paragraph(causeIndent, "ignoreChanges covers this path ("+render.Safe(strings.Join(whole.IgnoredBy, ", "))+"), and the provider reported it all the same"))
+			}
+		}
 	}
 	table := p.Table("    ")
 	for _, bag := range hop.Bags {
