@@ -55,7 +55,7 @@ const MostTexts = 4_000_000
 func (s *Set) Learner(file, record int) Learner {
 	return func(part Part) {
 		limit := cmp.Or(s.Limit, MostTexts)
-		if s.full = s.full || len(s.texts.origins) >= limit || len(s.pieces.owners) >= 4*limit; s.full {
+		if s.full = s.full || len(s.texts.origins) >= limit || s.pieces.count >= 4*limit; s.full {
 			return
 		}
 		id := s.texts.add(part.Text, origin{int32(file), int32(record), part.Weight, uint16(min(len(part.Text), 1<<16-1))})
@@ -76,7 +76,7 @@ func (s *Set) Origin(id ID) (file, record int) {
 }
 
 // Size grows whenever the set learns something new.
-func (s *Set) Size() int { return len(s.texts.origins) + len(s.pieces.owners) }
+func (s *Set) Size() int { return len(s.texts.origins) + s.pieces.count }
 
 // IsFull reports whether a secret was not taken, so that any text may hold one.
 func (s *Set) IsFull() bool { return s.full }
@@ -88,8 +88,8 @@ func (s *Set) search(text string, forFinding bool) []span {
 	switch {
 	case s.full && len(text) >= MinLength:
 		return []span{{end: len(text), cause: unsearched}}
-	case s.pieces.owners != nil:
-		shortest = min(pieceLength, s.texts.shortest)
+	case s.pieces.count > 0:
+		shortest = min(shortestRow, s.texts.shortest)
 	case s.texts.origins != nil:
 		shortest = min(shortest, s.texts.shortest)
 	}

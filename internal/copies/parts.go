@@ -95,7 +95,7 @@ func (learn Learner) text(text string, wasMarked bool, depth int) {
 		return
 	}
 	learn(Part{Text: text, Weight: weightOf(text, wasMarked)})
-	hasLines := strings.ContainsAny(text, "\n\r")
+	hasLines := strings.IndexByte(text, '\n') >= 0 || strings.IndexByte(text, '\r') >= 0
 	switch trimmed := strings.TrimSpace(text); {
 	case depth == MostUnpackings:
 		learn.stretches(text, wasMarked)

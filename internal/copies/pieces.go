@@ -8,12 +8,53 @@ import (
 // pieceSet finds any 16 characters in a row of a random stretch. It keeps the hash of the 12
 // characters that start at every fifth place, since any 16 hold one of those whole.
 type pieceSet struct {
-	// owners has, for the hash of each piece, the text that it was cut from.
-	owners map[uint64]ID
+	// slots is a hash table with linear probing. There are five pieces to a token, and a Go map
+	// of them takes twice the memory and three times as long to fill.
+	slots []pieceSlot
+	count int
+	// owners are the texts that the pieces were cut from.
+	owners []ID
 	filter *filter
 }
 
-const pieceLength, pieceStride = 12, 5
+// pieceSlot has a hash in two halves, so that it takes 12 bytes. owner counts from 1, and is 0
+// in an empty slot.
+type pieceSlot struct{ high, low, owner uint32 }
+
+// slotFor returns the slot that has a hash, or else the empty one that would.
+func (s *pieceSet) slotFor(high, low uint32) *pieceSlot {
+	for i := int(uint64(low) * uint64(len(s.slots)) >> 32); ; i++ {
+		if i == len(s.slots) {
+			i = 0
+		}
+		if slot := &s.slots[i]; slot.owner == 0 || slot.high == high && slot.low == low {
+			return slot
+		}
+	}
+}
+
+// put gives a piece to the last owner.
+func (s *pieceSet) put(hash uint64) {
+	if old := s.slots; 4*s.count >= 3*len(old) {
+		s.slots = make([]pieceSlot, len(old)*3/2+64)
+		for _, slot := range old {
+			if slot.owner != 0 {
+				*s.slotFor(slot.high, slot.low) = slot
+			}
+		}
+	}
+	slot := s.slotFor(uint32(hash>>32), uint32(hash))
+	if slot.owner == 0 {
+		s.count++
+	}
+	*slot = pieceSlot{uint32(hash >> 32), uint32(hash), uint32(len(s.owners))}
+	s.filter.add(hash)
+}
+
+const (
+	pieceLength, pieceStride = 12, 5
+	shortestRow              = pieceLength + pieceStride - 1
+)
 
 func hashOfPiece(text []byte) uint64 {
 	high, low := bits.Mul64(binary.LittleEndian.Uint64(text)^hashBase, uint64(binary.LittleEndian.Uint32(text[8:]))^0xe7037ed1a0b428db)
@@ -22,25 +63,24 @@ func hashOfPiece(text []byte) uint64 {
 
 // add takes the text around a random stretch, which may be empty.
 func (s *pieceSet) add(text string, owner ID) {
-	if len(text) < pieceLength+pieceStride-1 {
+	if len(text) < shortestRow {
 		return
 	}
-	if s.owners == nil {
-		s.owners, s.filter = map[uint64]ID{}, new(filter)
+	if s.filter == nil {
+		s.filter = new(filter)
 	}
+	s.owners = append(s.owners, owner)
 	// The last piece ends where the text does, so that the end of a copy is covered too.
 	for at := 0; at < len(text)-pieceLength+pieceStride; at += pieceStride {
 		if piece := text[min(at, len(text)-pieceLength):][:pieceLength]; isVaried(piece) {
-			hash := hashOfPiece([]byte(piece))
-			s.owners[hash] = owner
-			s.filter.add(hash)
+			s.put(hashOfPiece([]byte(piece)))
 		}
 	}
 }
 
 // find appends a span for each row of pieces of one secret that overlap.
 func (s *pieceSet) find(text []byte, found []span) []span {
-	if s.owners == nil {
+	if s.count == 0 {
 		return found
 	}
 	first := len(found)
@@ -49,10 +89,11 @@ func (s *pieceSet) find(text []byte, found []span) []span {
 		if !s.filter.mayHave(hash) {
 			continue
 		}
-		owner, isKnown := s.owners[hash]
-		if !isKnown {
+		slot := s.slotFor(uint32(hash>>32), uint32(hash))
+		if slot.owner == 0 {
 			continue
 		}
+		owner := s.owners[slot.owner-1]
 		if len(found) == first || at > found[len(found)-1].end || owner != found[len(found)-1].id {
 			found = append(found, span{start: at, cause: piece, id: owner})
 		}

@@ -73,7 +73,9 @@ func widened(text string, start, end int) stretch {
 
 // mayBound is false for what usually stands between words, and so neither starts nor ends a stretch.
 // Bytes outside ASCII count as such.
-func mayBound(c byte) bool { return c < 0x7f && strings.IndexByte(`-_.,:;/=@"'`, c) < 0 }
+func mayBound(c byte) bool {
+	return isAlphanumeric(c) || c < 0x7f && strings.IndexByte(`-_.,:;/=@"'`, c) < 0
+}
 
 // evidenceAt says how much the i-th character speaks for chance, or if negative against it. run
 // counts the letters and digits in a row, before and after it.
