@@ -23,6 +23,9 @@ import (
 // Get decrypts only the secrets that the path runs through. What lies in one is secret.
 func (f *File) Get(resource string, path codec.Path) (Part, error) {
 	file := secrets.FileOf(f)
+	if !file.Finder().ShowSecrets {
+		file.WillReread()
+	}
 	path, v, err := find(file, resource, path)
 	if err != nil {
 		return Part{}, file.Finder().Safe(file.Explain(err))

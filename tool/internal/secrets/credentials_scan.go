@@ -17,8 +17,9 @@ func MayHoldCredential(text []byte) bool {
 	hasAt := bytes.IndexByte(text, '@') >= 0
 	// It does not matter which quotes open a string, nor how deeply they are escaped.
 	for start, end := 0, 0; end < len(text); end++ {
-		if text[end] != '"' {
-			continue
+		quote := bytes.IndexByte(text[end:], '"')
+		if end += quote; quote < 0 {
+			break
 		}
 		word := text[start:end]
 		for len(word) > 0 && word[len(word)-1] == '\\' {

@@ -104,3 +104,8 @@ func inMessage(wire []byte, depth int, values []inspect.Node) []inspect.Node {
 	}
 	return values
 }
+
+// mayEmbed is false only if [Embedded] finds nothing in a text that is long enough.
+func mayEmbed(text string) bool {
+	return strings.Contains(text, sig.Key) || form.LoggedValues(text) != nil || copies.IsBase64(text[:32])
+}

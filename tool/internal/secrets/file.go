@@ -31,6 +31,8 @@ type File struct {
 	learned bool
 	// isRedacted: one of its secrets holds the mask that redact writes.
 	isRedacted bool
+	// isSkimmed: it was learned in a way that holds only while it is the finder's only file.
+	isSkimmed bool
 	// isBorrowed: it is one of SecretsFrom.
 	isBorrowed bool
 	// fault is why the finder could not read it to its end.
@@ -181,7 +183,7 @@ func (f *File) Finder() *Finder { return f.finder }
 // BorrowKey makes a file that names no secrets provider use the key of another.
 func (f *File) BorrowKey(from *File) {
 	if provider, err := f.SecretsProvider(); err == nil && provider.Type == "" {
-		f.key, f.learned = from.key, false
+		f.key, f.keys, f.learned = from.key, from.keys, false
 		f.keepSealed.Store(false)
 	}
 }

@@ -91,6 +91,9 @@ func (f *Finder) add(formed *form.File) *File {
 	if formed.IsSealedLog() && formed.UnwrapKey == nil {
 		formed.UnwrapKey = file.unwrapLogKey
 	}
+	if len(f.files) == 1 && f.files[0].isSkimmed {
+		f.files[0].learned = false
+	}
 	f.files = append(f.files, file)
 	return file
 }

@@ -23,6 +23,8 @@ func (f *File) learn() {
 		text, f.fault = f.Text()
 		f.learnRecord(&form.Record{Value: codec.String(text)})
 		f.learned = true
+	case f.canSkim():
+		f.fault = f.skim()
 	default:
 		for _, err := range f.EachOpened() {
 			f.fault = err
