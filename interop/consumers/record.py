@@ -3,7 +3,8 @@
     python record.py testdata/python.jsonl
 
 It runs wherever `import pulumi` works, and needs no engine. It keeps the payloads of the
-file, and writes the SDK's version and its answers anew.
+file, and writes the SDK's version and its answers anew. To draw new payloads
+first, run `go test . -run Python -python PYTHON`.
 """
 
 import asyncio

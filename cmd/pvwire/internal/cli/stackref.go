@@ -19,17 +19,44 @@ func stackrefCommand(s *session) *cobra.Command {
 		Short: "Explain what each stack reference gives a Node, Python or Go program",
 		Long: `For each stack reference in the consumer's state or gRPC log, say what a Node,
 Python or Go program receives for every output, and the cause and cure of anything
-that is wrong. With the producer's state, also say which outputs are stale,
-missing, removed or elided.
+that is wrong. With the producer's state, also say whether each output is the same,
+stale, removed, elided, not comparable, or missing. A missing output is new, which
+breaks nobody. A change in how secrets are nested makes an output stale.
 
 FOLDER is a self-managed backend, or holds exports. Each reference in it is compared
 with its producer, and those that are stale, broken, elided or without a producer
-are reported. Each output that has changed comes with the inputs that hold it.
+are reported. Each output that has changed comes with the inputs that hold it. Up
+to 20 changes are listed for a reference, and --full lists all. The exit status is
+2 if a stack cannot be read, a key command fails, or the passphrase fits no stack.
+The other stacks are still reported.
 
 With --if, a saved plan or an export takes the place of its stack's stored state,
 and only that stack's readers are reported. The exit status is then 1 if a reader
 would break: an output is removed or cannot be read, or it changes while an input
 of the reader may be made from it.
+
+A backend is given by its root, its .pulumi folder or .pulumi/stacks. Of a stack's
+.json, .json.gz and .json.zst, the newest is read. The layout without projects,
+which Pulumi read up to 3.274, works too. In any other folder, every export and
+checkpoint is read, except in hidden folders, node_modules and .bak files.
+
+A reference names its producer as organization/project/stack. The names stack and
+organization/stack are in the consumer's project. An export does not name its
+organization, so it is not compared if references to two organizations fit it.
+
+--readers-of takes a full name, project/stack or stack, also of a stack that is
+gone. In --graph, an arrow leads from a producer to its consumer. It is dotted if
+the reference is not up to date, and red if that sets the exit status to 1.
+
+With --output json, keys that do not apply are left out:
+  references[]  stack, resource, consumer, producer (found, absent or ambiguous),
+                known, outputs, failures, findings, untraced, wouldBreak
+  outputs[]     name, sent, value, secretPaths, node, python, go, producer,
+                changes[] (path, inJSON, what, old, new), usedBy[] (resource, path)
+  a language    status (ok, raw-envelope, elided, nil, sealed, unknown or fails),
+                secret, shape, and preview where a preview differs
+  summary       for FOLDER: stacks, unreadable, references, stale, broken, elided,
+                absent, ambiguous, mayChange, notCompared, upToDate
 
 ` + twoPassphrasesHelp,
 		Example: `  pulumi stack export --show-secrets | pvwire stackref -

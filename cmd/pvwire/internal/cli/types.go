@@ -22,7 +22,20 @@ func typesCommand(s *session) *cobra.Command {
 that read them through a stack reference. Comments say which outputs are secret.
 
 No value is printed. A map inside a secret is typed without its keys, unless
---show-secrets is given. A secret's type is known only if it can be opened.`,
+--show-secrets is given. A secret's type is known only if it can be opened.
+
+The types are those of today's values. A key that only some items of a list have is
+optional. A null, the items of an empty list, and anything below 20 levels may be
+anything. The stack's name starts with "organization", so pass your own for Pulumi
+Cloud.
+
+  ts      readNetOutputs()("vpcId")
+  python  NetOutputs().vpc_id
+          Needs Python 3.10, or 3.11 if a key is optional.
+  go      netstack.Read(ctx, netstack.Stack)
+          Needs only Pulumi's SDK. A struct is a pulumix.Output. A map stays
+          map[string]any if it holds an asset or a resource, or has a key that a
+          JSON tag cannot spell.`,
 		Example: `  pulumi stack export --show-secrets | pvwire types - --lang ts > network.ts
   pvwire types ~/.pulumi/stacks/network/prod.json --lang go`,
 	}, 1, 1, func(args []string) error { return runTypes(s, args[0], language) })
