@@ -31,7 +31,7 @@ func (f *Finder) LearnVersions(name string, series ...[]*File) {
 	sealed, why := f.learnSeries(name, series)
 	// A place that is marked only in a later version is secret in the earlier ones too.
 	if len(f.Known.places.gained) > 0 {
-		f.learnSeries(name, series)
+		sealed, why = f.learnSeries(name, series)
 	}
 	if sealed > 0 {
 		f.gaps = append(f.gaps, Gap{name, sealed, name + ": could not look into " + words.Count(sealed, "secret") + NotMasked + "; " + Cure(cmp.Or(why, errDamaged))})
