@@ -1,9 +1,7 @@
 // Command bench measures pvwire beside Pulumi's own codecs, in turns and in one
 // process, after checking that both sides give the same result.
 //
-//	go run ./bench [-seed 1] [-rounds 9] [-schema FILE] [codec] [bridge] [schema] [depth] [growth] [grpc] [outputs]
-//
-// The section outputs counts instructions. It needs git and valgrind, and runs only if it is named.
+//	go run ./bench [-seed 1] [-rounds 9] [-schema FILE] [codec] [bridge] [schema] [depth] [growth] [grpc]
 package main
 
 import (
@@ -23,7 +21,6 @@ func main() {
 	log.SetOutput(os.Stderr)
 	seed := flag.Uint64("seed", 1, "the seed of the workloads")
 	rounds := flag.Int("rounds", 9, "how many samples to take of each side")
-	base := flag.String("base", "6e24557", "the commit beside which the section outputs measures")
 	schemaFile := flag.String("schema", "", "a package schema for the section schema, in place of a generated one")
 	flag.Parse()
 	if os.Getenv(peerVariable) != "" {
@@ -36,9 +33,9 @@ func main() {
 		run  func() error
 	}{
 		{"codec", r.codec}, {"bridge", r.bridge}, {"schema", func() error { return r.schema(*schemaFile) }},
-		{"depth", r.depth}, {"growth", r.growth}, {"grpc", r.grpc}, {"outputs", func() error { return r.outputs(*base) }},
+		{"depth", r.depth}, {"growth", r.growth}, {"grpc", r.grpc},
 	} {
-		if (flag.NArg() > 0 || section.name == "outputs") && !slices.Contains(flag.Args(), section.name) {
+		if flag.NArg() > 0 && !slices.Contains(flag.Args(), section.name) {
 			continue
 		}
 		if err := section.run(); err != nil {

@@ -1,11 +1,13 @@
 package project
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,7 +29,7 @@ func pages(t *testing.T) []string {
 	t.Chdir(wiretest.Root(t))
 	found, err := filepath.Glob("docs/*.md")
 	require.NoError(t, err)
-	return append(found, "README.md")
+	return append(found, "README.md", "CONTRIBUTING.md")
 }
 
 func blocks(page, language string) (all []string) {
@@ -92,10 +94,10 @@ func TestTheArchitecturePageNamesEveryPackage(t *testing.T) {
 	page := read(t, "docs/architecture.md")
 	require.NoError(t, filepath.WalkDir(".", func(name string, _ fs.DirEntry, err error) error {
 		dir := filepath.ToSlash(filepath.Dir(name))
-		if base := filepath.Base(name); base == "node_modules" || base == "testdata" {
+		if base := filepath.Base(name); slices.Contains([]string{"node_modules", "testdata", "interop", "examples", "test"}, base) {
 			return fs.SkipDir
 		}
-		if filepath.Ext(name) == ".go" && dir != "interop" && !strings.Contains(page, "`"+strings.TrimPrefix(dir, "cmd/pvwire/internal/")+"`") {
+		if filepath.Ext(name) == ".go" && !strings.Contains(page, "`"+strings.TrimPrefix(dir, "cmd/pvwire/internal/")+"`") {
 			t.Errorf("docs/architecture.md does not name %s", dir)
 			return fs.SkipDir
 		}
@@ -103,15 +105,35 @@ func TestTheArchitecturePageNamesEveryPackage(t *testing.T) {
 	}))
 }
 
-func TestLinksLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^)#]+)[^)]*\)`)
-	readme := read(t, filepath.Join(wiretest.Root(t), "README.md"))
-	for _, page := range pages(t) {
-		prose := regexp.MustCompile("(?s)```.*?```|`[^`]*`").ReplaceAllString(read(t, page), "")
-		for _, match := range link.FindAllStringSubmatch(prose, -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(page), match[1]))
-			require.NoError(t, err, page)
-		}
-		assert.True(t, page == "README.md" || strings.Contains(readme, filepath.ToSlash(page)), "the README does not list %s", page)
+var (
+	link      = regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`)
+	fenced    = regexp.MustCompile("(?s)```.*?```")
+	heading   = regexp.MustCompile(`(?m)^#+ (.*)`)
+	notInSlug = regexp.MustCompile(`[^a-z0-9 -]`)
+)
+
+func anchors(page string) (all []string) {
+	for _, match := range heading.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
+		all = append(all, strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
 	}
+	return all
+}
+
+func TestLinksLeadSomewhereAndReachEveryPage(t *testing.T) {
+	all, reached := pages(t), []string{"README.md"}
+	for i := 0; i < len(reached); i++ {
+		page := reached[i]
+		prose := regexp.MustCompile("`[^`]*`").ReplaceAllString(fenced.ReplaceAllString(read(t, page), ""), "")
+		for _, match := range link.FindAllStringSubmatch(prose, -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
+			require.FileExists(t, target, page)
+			if match[2] != "" {
+				assert.True(t, slices.Contains(anchors(read(t, target)), match[2]), "%s links to %s#%s", page, target, match[2])
+			}
+			if slices.Contains(all, target) && !slices.Contains(reached, target) {
+				reached = append(reached, target)
+			}
+		}
+	}
+	assert.ElementsMatch(t, all, reached)
 }
