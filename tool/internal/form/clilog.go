@@ -22,7 +22,10 @@ var cliLog = Form{
 	Traits:   HasResources | SpellsRPC | HasDecisions,
 	Lacks:    SomeSides | SomeOptions,
 	Spelling: pvjson.Either,
-	detect:   func(p *probe) bool { return p.file.IsSealedLog() || slogLine.Match(p.head) },
+	detect: func(p *probe) bool {
+		// Every file is asked this, and the pattern is slow.
+		return p.file.IsSealedLog() || bytes.Contains(p.head, []byte(`"level":`)) && slogLine.Match(p.head)
+	},
 	newReader: func(f *File, _ *probe) reader {
 		f.IsList = true
 		return cliLogReader{f}
