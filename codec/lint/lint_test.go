@@ -52,10 +52,13 @@ func TestRules(t *testing.T) {
 			"error byte-string outputs.a", "error empty-asset outputs.b",
 		},
 		`{"a":[@typed],"b":9007199254740991,"c":-9007199254740992}`: {"warning typed-unknown a[0]", "warning unsafe-integer c"},
-		`{"a":{@unfamiliar,"value":"CANARY"}}`:                      {"error malformed a"},
-		deep(33):                                                    nil,
-		deep(40):                                                    {"warning too-deep p" + strings.Repeat(".p", 32)},
-		`{"s":S({"CANARY":` + deep(40) + `})S}`:                     {"warning too-deep s"},
+		`{"a":{@asset,"path":"C:\\a"},"b":{@archive,"assets":{"x":{@asset,"uri":"file:///x"}}},"c":{@asset,"path":"./a"},"d":"/a"}`: {
+			"info absolute-path a", "info absolute-path b",
+		},
+		`{"a":{@unfamiliar,"value":"CANARY"}}`:  {"error malformed a"},
+		deep(33):                                nil,
+		deep(40):                                {"warning too-deep p" + strings.Repeat(".p", 32)},
+		`{"s":S({"CANARY":` + deep(40) + `})S}`: {"warning too-deep s"},
 	} {
 		assert.Equal(t, want, brief(t, lint.Check(wiretest.Value(t, value, codec.Lenient()))), value)
 	}

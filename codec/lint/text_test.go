@@ -20,6 +20,7 @@ func TestAnOutputThatWasTurnedIntoText(t *testing.T) {
 		"Calling [ToString] on an [Output<T>] is not supported.":          ".NET",
 		"Pulumi.Output`1[System.String]":                                  ".NET",
 		"{%!s(*internal.OutputState=&{0x19ec7b6d3ac0 <nil> 0 <nil> []})}": "a Go program turned",
+		"b-Calling 'toString' on an 'Output<T>' is not supported.":        "Java",
 		"{OutputState:0x19ec7b3181c0}":                                    "a Go program turned",
 		"arn:{0x19ec7b3181c0}/*":                                          "address in braces",
 		"{0xc000123450}":                                                  "address in braces",

@@ -79,7 +79,7 @@ func embeddedEnvelope(c *checker, data inspect.Node) {
 func unsafeInteger(c *checker, data inspect.Node) {
 	if number, _ := data.Value().AsNumber(); math.Abs(number) >= 1<<53 && math.Abs(number) < 1e21 {
 		c.report(UnsafeInteger, Warning, "this integer is 2^53 or more, so it may have been rounded: Pulumi keeps every number as a 64-bit float",
-			"pass it as a string")
+			"carry it as a string")
 	}
 }
 

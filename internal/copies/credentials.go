@@ -25,7 +25,8 @@ const (
 )
 
 var nameEndings = map[NameKind]string{
-	PasswordName:  "password passwd passphrase token clientsecret apikey secretaccesskey privatekey accountkey authkey licensekey",
+	PasswordName: "password passwd passphrase token apikey secretaccesskey privatekey accountkey authkey licensekey " +
+		"clientsecret apisecret appsecret jwtsecret sessionsecret sharedsecret signingsecret webhooksecret",
 	AmbiguousName: "secret credential credentials connectionstring secretkey accesskey clientkey masterkey sshkey",
 	LookalikeName: "clienttoken requesttoken idempotencytoken creationtoken changetoken locktoken updatetoken synctoken nexttoken pagetoken " +
 		"continuetoken continuationtoken paginationtoken verificationtoken typetoken existingsecret imagepullsecret",

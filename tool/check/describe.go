@@ -139,7 +139,7 @@ var descriptions = []Description{
 	{
 		lint.UnsafeInteger, lint.Warning, false, "An integer may have been rounded",
 		"Pulumi keeps every number as a 64-bit float, which skips integers from 2^53 on.",
-		"Pass it as a string.",
+		"Carry it as a string.",
 	},
 	{
 		lint.AbsolutePath, lint.Info, false, "An asset has an absolute path",

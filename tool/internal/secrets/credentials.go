@@ -66,6 +66,8 @@ type credentialWalk struct {
 	scope Scope
 	found func(g Guess, path func() codec.Path)
 	start codec.Path
+	// depth counts the strings of JSON text around the value.
+	depth int
 	// trail leads from start to the node that is being visited.
 	trail []turn
 }
@@ -90,7 +92,7 @@ func (w *credentialWalk) path() codec.Path {
 func (s Scope) hasCandidate(n tree.Node) bool {
 	switch n.Tag() {
 	case tree.String, tree.Bytes:
-		return strings.IndexByte(n.Raw(), '@') >= 0 || s != InText && startsLikeJSON(n.Raw())
+		return mayHaveSignIn(n.Raw()) || s != InText && mayBeJSONWithCredential(n.Raw())
 	case tree.List:
 		for _, item := range n.Items() {
 			if s.hasCandidate(item) {
@@ -159,15 +161,16 @@ func (w *credentialWalk) guess(name string, n inspect.Node, isBelowName bool) (g
 	}
 	inside := Guess{Inside: urlPasswords(text)}
 	inside.IsLikely = inside.Inside != nil
-	if w.scope != InText && startsLikeJSON(text) && MayHoldCredential([]byte(text)) && !copies.HoldsEnvelope(text) {
-		EachCredential(decodeText(text).Value(), codec.Path{}, w.scope, func(part Guess, _ func() codec.Path) {
+	if w.scope != InText && w.depth < copies.MostUnpackings && mayBeJSONWithCredential(text) && !copies.HoldsEnvelope(text) {
+		inner := credentialWalk{scope: w.scope, depth: w.depth + 1, found: func(part Guess, _ func() codec.Path) {
 			if part.Inside == nil {
 				part.Inside = []string{part.Node.Text()}
 			}
 			inside.Inside, inside.IsLikely = append(inside.Inside, part.Inside...), inside.IsLikely || part.IsLikely
 			// A setting that is JSON text is hidden as a whole.
 			is = is || w.scope == InSettings
-		})
+		}}
+		inner.visit("", "", decodeText(text), false)
 	}
 	if is {
 		return Guess{IsLikely: inside.IsLikely}, true
@@ -177,10 +180,14 @@ func (w *credentialWalk) guess(name string, n inspect.Node, isBelowName bool) (g
 
 func startsLikeJSON(text string) bool { return text != "" && (text[0] == '{' || text[0] == '[') }
 
+func mayBeJSONWithCredential(text string) bool {
+	return startsLikeJSON(text) && MayHoldCredential([]byte(text))
+}
+
 var (
 	// standIn matches what is written in place of a credential: a switch, a mask, a variable
 	// of some template, a public key, or the address at which the credential is kept.
-	standIn = regexp.MustCompile(`^((?i:true|false|yes|no|on|off|none|null|enabled|disabled|required|optional|redacted)|\*+|[xX]+|<[^<>]*>|%[sv]|\$[A-Z_][A-Z0-9_]*)$` +
+	standIn = regexp.MustCompile(`^((?i:true|false|yes|no|on|off|none|null|enabled|disabled|required|optional|redacted)|\*+|[xX]{3,}|<[^<>]*>|%[sv]|\$[A-Z_][A-Z0-9_]*)$` +
 		`|\[secret\]|\$\{.*\}|\$\(\w+\)|\{\{.*\}\}|^(arn:|urn:|projects/|alias/|@Microsoft\.|ssh-\w+ |ecdsa-sha2-|[a-z][a-z0-9+.-]*://)`)
 	// objectName matches the name of a Kubernetes secret, of a key in one, or of a host.
 	objectName = regexp.MustCompile(`^([a-z0-9]+([-_./:][a-z0-9]+)*|[A-Z0-9]+(_[A-Z0-9]+)*|[a-z]+([A-Z][a-z]+)+)$`)
@@ -206,9 +213,13 @@ var signIn = regexp.MustCompile(`://[^\s"'/:?#\[]*:((?:[^\s"@]+@)(?:[^\s"/@,;]*@
 // port matches what is taken for a password in https://host:8443/users/@me.
 var port = regexp.MustCompile(`^\d*[/?#,;']`)
 
+func mayHaveSignIn(text string) bool {
+	return len(text) >= len("://:p@") && strings.IndexByte(text, '@') >= 0 && strings.Contains(text, "://")
+}
+
 // urlPasswords returns the passwords of the URLs in a text.
 func urlPasswords(text string) (passwords []string) {
-	if strings.IndexByte(text, '@') < 0 || !strings.Contains(text, "://") {
+	if !mayHaveSignIn(text) {
 		return nil
 	}
 	for _, match := range signIn.FindAllStringSubmatch(text, -1) {
