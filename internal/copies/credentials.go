@@ -37,32 +37,41 @@ type nameEnding struct {
 	kind NameKind
 }
 
-// endingsByLetter has the endings by their last letters, longest first.
-var endingsByLetter = func() (all ['z' + 1][]nameEnding) {
-	for kind, endings := range nameEndings {
-		for text := range strings.FieldsSeq(endings) {
-			last := text[len(text)-1]
-			all[last] = append(all[last], nameEnding{text, kind})
+
+
+// endings has all the endings, longest first. mayEndName rules out most names by their last
+// two characters.
+var endings, mayEndName = func() (all []nameEnding, pairs [32][32]bool) {
+	for kind, texts := range nameEndings {
+		for text := range strings.FieldsSeq(texts) {
+			all = append(all, nameEnding{text, kind})
+			pairs[text[len(text)-2]%32][text[len(text)-1]%32] = true
 		}
 	}
-	for _, endings := range all {
-		slices.SortFunc(endings, func(a, b nameEnding) int { return len(b.text) - len(a.text) })
+	for i := range pairs {
+		pairs[i]['_'%32], pairs[i]['-'%32], pairs['_'%32][i], pairs['-'%32][i] = true, true, true, true
 	}
-	return all
+	slices.SortFunc(all, func(a, b nameEnding) int { return len(b.text) - len(a.text) })
+	return all, pairs
 }()
 
 // KindOfName goes by the longest ending that fits, so dbPassword and DB_PASSWORD are a
 // password's names, and passwordLength is not. It is asked about every key of a file.
 func KindOfName[T string | []byte](name T) NameKind {
-	const shortest = len("token")
-	if len(name) < shortest || lower(name[len(name)-1]) > 'z' {
+	// A letter has the same remainder in either case.
+	if n := len(name); n < len("token") || !mayEndName[name[n-2]%32][name[n-1]%32] {
 		return OtherName
 	}
-	if last := name[len(name)-1]; last == '_' || last == '-' {
-		return KindOfName(withoutEndSeparators(name))
+	return kindOfEnding(name)
+}
+
+func kindOfEnding[T string | []byte](name T) NameKind {
+	for len(name) > 1 && (name[len(name)-1] == '_' || name[len(name)-1] == '-') {
+		name = name[:len(name)-1]
 	}
-	for _, ending := range endingsByLetter[lower(name[len(name)-1])] {
-		if endsIn(name, ending.text) {
+	last := lower(name[len(name)-1])
+	for _, ending := range endings {
+		if len(ending.text) <= len(name) && ending.text[len(ending.text)-1] == last && endsIn(name, ending.text) {
 			return ending.kind
 		}
 	}
@@ -76,12 +85,6 @@ func lower(c byte) byte {
 	return c
 }
 
-func withoutEndSeparators[T string | []byte](name T) T {
-	for len(name) > 0 && (name[len(name)-1] == '_' || name[len(name)-1] == '-') {
-		name = name[:len(name)-1]
-	}
-	return name
-}
 
 // endsIn ignores case, and the separators between words.
 func endsIn[T string | []byte](name T, ending string) bool {

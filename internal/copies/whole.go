@@ -20,6 +20,9 @@ import (
 // tallestWhole bounds how often one part of a value is hashed.
 const tallestWhole = 16
 
+// someWhole is learned with every such secret, so that a set without any can say so quickly.
+var someWhole, someWholeID = digest(maphash.String(poolSeed, "")), IDOf(someWhole)
+
 func isWhole(n tree.Node) bool {
 	return (n.Tag() == tree.List || n.Tag() == tree.Map) && n.Height() <= tallestWhole
 }
@@ -33,6 +36,7 @@ func (learn Learner) whole(n tree.Node) {
 	if IsCopyable(longest) && (leaves > 1 || !isOrdinaryName(longest)) {
 		learn(Part{Text: digest(hashOfData(n)), Weight: Telling})
 		learn(Part{Text: digest(^maphash.String(poolSeed, longest)), Weight: MaskOnly})
+		learn(Part{Text: someWhole, Weight: MaskOnly})
 	}
 }
 
@@ -119,6 +123,9 @@ func digest(hash uint64) string {
 // IsInWhole reports whether a plain text may be part of a copy of a secret list or map, which
 // only [Set.LeakAt] can tell.
 func (s *Set) IsInWhole(text string) bool {
+	if _, hasAny := s.texts.origins[someWholeID]; !hasAny {
+		return false
+	}
 	_, is := s.texts.origins[IDOf(digest(^maphash.String(poolSeed, text)))]
 	return is
 }

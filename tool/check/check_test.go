@@ -130,6 +130,7 @@ func TestCheckWarnsOfTheCredentialsThatRedactHides(t *testing.T) {
 		stateOf(resource("a:b:C::r", `{"secretName":"db","clientToken":"Ab3dE-9xQ"}`, `{}`)): nil,
 		stateOf(`{` + urn + `,"initErrors":["no route to pg://u:CANARY@h"]}`):                {"plain-credential initErrors[0]"},
 		`{` + urn + `,"inputs":{"token":"CANARY","url":"pg://u:CANARY@h"}}`:                  {"plain-credential inputs.token", "plain-credential inputs.url"},
+		call("ResourceProvider/Create", `"errors":["no route to pg://u:CANARY@h"]`):          nil,
 		`{"url":"pg://u:CANARY-long@h"}`:                                                     {"plain-credential url"},
 		call("ResourceProvider/Check", `"request":{`+urn+`,"news":{"token":"CANARY"}}`) +
 			call("ResourceMonitor/RegisterResource", `"request":{"type":"a:b:C","name":"r","object":{"token":"CANARY"}},"response":{`+urn+`,"object":{"token":"CANARY"}}`): {

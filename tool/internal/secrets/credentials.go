@@ -100,8 +100,12 @@ func (s Scope) hasCandidate(n tree.Node) bool {
 			}
 		}
 	case tree.Map:
-		for i := range n.Len() {
-			if child := n.Child(i); s.hasCandidate(child) || s != InText && copies.IsCredentialName(nameOf(n, i, "")) && !child.IsSecret() {
+		for i, entry := range n.Entries() {
+			name := entry.Key()
+			if name == "value" {
+				name = nameOf(n, i, "")
+			}
+			if s != InText && copies.KindOfName(name) != copies.OtherName && !entry.Value.IsSecret() || s.hasCandidate(entry.Value) {
 				return true
 			}
 		}
@@ -178,10 +182,8 @@ func (w *credentialWalk) guess(name string, n inspect.Node, isBelowName bool) (g
 	return inside, inside.Inside != nil
 }
 
-func startsLikeJSON(text string) bool { return text != "" && (text[0] == '{' || text[0] == '[') }
-
 func mayBeJSONWithCredential(text string) bool {
-	return startsLikeJSON(text) && MayHoldCredential([]byte(text))
+	return startsLikeJSON(text) && jsonMayHoldCredential(text)
 }
 
 var (
@@ -208,7 +210,7 @@ func isCredentialInResource(name string, kind copies.NameKind, text string) bool
 
 // signIn matches scheme://user:password@host from its colon on. A password may have a slash
 // or an @ that nobody escaped.
-var signIn = regexp.MustCompile(`://[^\s"'/:?#\[]*:((?:[^\s"@]+@)(?:[^\s"/@,;]*@)*)([\w.\[/-]*:?)`)
+var signIn = regexp.MustCompile(`://[^\s"'/:?#\[]*:((?:[^\s"@]+@)(?:[^\s"/@,;]*@)*)([\w.-]*:?)`)
 
 // port matches what is taken for a password in https://host:8443/users/@me.
 var port = regexp.MustCompile(`^\d*[/?#,;']`)
@@ -217,15 +219,20 @@ func mayHaveSignIn(text string) bool {
 	return len(text) >= len("://:p@") && strings.IndexByte(text, '@') >= 0 && strings.Contains(text, "://")
 }
 
-// urlPasswords returns the passwords of the URLs in a text.
+// urlPasswords returns the passwords of the URLs in a text. A password that is too short to be
+// recognised by itself comes with its user and host.
 func urlPasswords(text string) (passwords []string) {
 	if !mayHaveSignIn(text) {
 		return nil
 	}
 	for _, match := range signIn.FindAllStringSubmatch(text, -1) {
 		// In docker://alpine:3@sha256:..., the image has a tag and a digest.
-		if password := strings.TrimSuffix(match[1], "@"); match[2] != "sha256:" && !port.MatchString(password) && !isStandIn(password) {
+		switch password := strings.TrimSuffix(match[1], "@"); {
+		case match[2] == "sha256:", port.MatchString(password), isStandIn(password):
+		case copies.IsCopyable(password):
 			passwords = append(passwords, password)
+		default:
+			passwords = append(passwords, strings.TrimSuffix(strings.TrimPrefix(match[0], "://"), ":"))
 		}
 	}
 	return passwords

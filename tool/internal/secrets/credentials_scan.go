@@ -11,44 +11,60 @@ import (
 // [EachCredential] finds nothing in that record, in any scope. It is true of text that is no
 // JSON object or array.
 func MayHoldCredential(text []byte) bool {
-	if text = bytes.TrimSpace(text); len(text) > 0 && text[0] != '{' && text[0] != '[' || hasEscapedLetter(text) {
-		return true
-	}
-	hasAt := bytes.IndexByte(text, '@') >= 0
-	// It does not matter which quotes open a string, nor how deeply they are escaped.
-	for start, end := 0, 0; end < len(text); end++ {
-		quote := bytes.IndexByte(text[end:], '"')
-		if end += quote; quote < 0 {
-			break
+	text = bytes.TrimSpace(text)
+	return len(text) > 0 && (!startsLikeJSON(text) || jsonMayHoldCredential(text))
+}
+
+func startsLikeJSON[T string | []byte](text T) bool {
+	return len(text) > 0 && (text[0] == '{' || text[0] == '[')
+}
+
+var isTelltale = [256]bool{'"': true, '@': true, '\\': true, '\n': true}
+
+// jsonMayHoldCredential looks at the words between quotes. It does not matter which quotes open
+// a string, nor how deeply they are escaped.
+func jsonMayHoldCredential[T string | []byte](text T) bool {
+	start, colons, counted := 0, 0, 0
+	for i := 0; i < len(text); i++ {
+		if !isTelltale[text[i]] {
+			continue
 		}
-		word := text[start:end]
-		for len(word) > 0 && word[len(word)-1] == '\\' {
-			word = word[:len(word)-1]
-		}
-		if start = end + 1; copies.KindOfName(word) != copies.OtherName && !isFollowedBySecret(text[start:]) || hasAt && maySignIn(word) {
-			return true
+		switch text[i] {
+		case '\n':
+			// Half of an export is indentation.
+			for i+5 < len(text) && string(text[i+1:i+5]) == "    " {
+				i += 4
+			}
+		case '\\':
+			// Any letter may be escaped, but Go escapes only <, > and &.
+			if code := text[i+1 : min(i+6, len(text))]; len(code) > 0 && code[0] == 'u' && string(code) != "u003c" && string(code) != "u003e" && string(code) != "u0026" {
+				return true
+			}
+		case '@':
+			// A URL has one colon after its scheme, and one before its password.
+			for counted = max(counted, start); counted < i; counted++ {
+				if text[counted] == ':' {
+					colons++
+				}
+			}
+			if colons >= 2 {
+				return true
+			}
+		default:
+			end := i
+			for end > start && text[end-1] == '\\' {
+				end--
+			}
+			if copies.KindOfName(text[start:end]) != copies.OtherName && !isFollowedBySecret(text[i+1:]) {
+				return true
+			}
+			start, colons = i+1, 0
 		}
 	}
 	return false
 }
 
-// hasEscapedLetter passes over the escapes that Go writes for <, > and &.
-func hasEscapedLetter(text []byte) bool {
-	for {
-		_, rest, found := bytes.Cut(text, []byte(`\u`))
-		if code := string(rest[:min(len(rest), 4)]); !found || code != "003c" && code != "003e" && code != "0026" {
-			return found
-		}
-		text = rest
-	}
-}
-
-func maySignIn(word []byte) bool {
-	at := bytes.LastIndexByte(word, '@')
-	return at > 0 && bytes.Count(word[:at], []byte(":")) >= 2
-}
-
-func isFollowedBySecret(text []byte) bool {
+func isFollowedBySecret[T string | []byte](text T) bool {
 	for _, token := range [...]string{":", "{", `"` + sig.Key + `"`, ":", `"` + sig.Secret + `"`} {
 		for len(text) > 0 && text[0] <= ' ' {
 			text = text[1:]

@@ -40,14 +40,14 @@ func TestWhatIsTakenForACredential(t *testing.T) {
 		`{"renamed":{"apiKey":"api_key"}}`:                                                                 {"", "renamed.apiKey"},
 		`{"env":[{"name":"DB_PASSWORD","value":"x"},{"name":"HOST","value":"h"}]}`:                         {"env[0].value", "env[0].value"},
 		`{"tasks":"[{\"env\":{\"apiKey\":\"x\"}}]","policy":"{\"Action\":\"GetSecret\"}"}`:                 {"tasks=x", "tasks"},
-		`{"a":"pg://u:p%40w@h, redis://:a/b@c@h:1/x@y","b":{@asset,"uri":"https://u:pw@h/f"}}`:             {"a=p%40w=a/b@c b=pw", "a=p%40w=a/b@c b=pw"},
+		`{"a":"pg://u:pass%40word@h, redis://:a/b@c@h:1/x@y","b":{@asset,"uri":"https://u:pw@h/f"}}`:             {"a=pass%40word=:a/b@c@h b=u:pw@h", "a=pass%40word=:a/b@c@h b=u:pw@h"},
 		`["ssh://git@h:22/r","https://h:8443/@me","docker://alpine:3@sha256:ab","pg://u:${PW}@h","a:b@c"]`: {"", ""},
 	} {
 		v := wiretest.Value(t, bag)
 		assert.Equal(t, want.inResource, guessesIn(v, InResource), bag)
 		assert.Equal(t, want.inSettings, guessesIn(v, InSettings), bag)
 	}
-	assert.Equal(t, "url=pw", guessesIn(wiretest.Value(t, `{"password":"x","url":"pg://u:pw@h"}`), InText))
+	assert.Equal(t, "url=u:pw@h", guessesIn(wiretest.Value(t, `{"password":"x","url":"pg://u:pw@h"}`), InText))
 }
 
 const ordinaryRecord = `{"name":"a@b.example","password": {@secret, "value":"x"},"rule":"a \u003e b","tags":{"Team":"payments"},"sizes":[1,2],"url":"https://h",

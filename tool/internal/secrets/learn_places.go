@@ -78,10 +78,6 @@ func (f *File) bagsOf(r *form.Record) []form.SubjectBag {
 func (f *File) learnBare(r *form.Record, bags []form.SubjectBag) {
 	known, learn := &f.finder.Known, f.finder.Known.Texts.Learner(f.number, r.Index).MaskOnly()
 	bare := func(key string, n inspect.Node) { known.learnBare(key, n, SamePlace, learn) }
-	credential := func(g Guess, _ func() codec.Path) {
-		f.hasCredentials = true
-		known.learnCredential(g, learn)
-	}
 	f.hasCredentials = false
 	for _, bag := range bags {
 		subject := placeOf(bag.Subject)
@@ -89,7 +85,7 @@ func (f *File) learnBare(r *form.Record, bags []form.SubjectBag) {
 		if bag.IsProviders || bag.HasSettings {
 			scope = InSettings
 		}
-		EachCredential(bag.Node.Value(), codec.Path{}, scope, credential)
+		f.learnCredentials("", bag.Node.Value(), scope, learn)
 		if !bag.HasSettings {
 			known.places.eachMarked(subject, "", bag.Node, bare)
 			continue
@@ -108,11 +104,11 @@ func (f *File) learnBare(r *form.Record, bags []form.SubjectBag) {
 		case form.Environment:
 			known.learnEnvironment(field.Key(), n, learn)
 		case form.Prose, form.ID, form.Trigger, form.Other:
-			EachCredential(field.Value, codec.Path{}, InText, func(g Guess, path func() codec.Path) {
-				g.Key = cmp.Or(g.Key, field.Key())
-				credential(g, path)
-			})
+			f.learnCredentials(field.Key(), field.Value, InText, learn)
 		}
+	}
+	if r.Call != nil && r.Call.Errors != nil {
+		f.learnCredentials("errors", inspect.Of(r.Value).Field("errors").Value(), InText, learn)
 	}
 	// A plugin's request may have been pasted by itself.
 	if message := inspect.Reveal(r.Value); r.Owner == form.OfNobody && message.Has("pwd") {
@@ -121,6 +117,14 @@ func (f *File) learnBare(r *form.Record, bags []form.SubjectBag) {
 	for _, path := range r.NamedPaths() {
 		known.learnPath(r.Subject(), path)
 	}
+}
+
+// learnCredentials takes the key that the value stands under.
+func (f *File) learnCredentials(key string, v codec.Value, scope Scope, learn copies.Learner) {
+	EachCredential(v, codec.Path{}, scope, func(g Guess, _ func() codec.Path) {
+		g.Key, f.hasCredentials = cmp.Or(g.Key, key), true
+		f.finder.Known.learnCredential(g, learn)
+	})
 }
 
 // learnCredential hides the credentials inside a text where they stand. One that is too short
