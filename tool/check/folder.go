@@ -19,6 +19,7 @@ import (
 // open opens the files that are named, and those in the folders that are.
 func (r *run) open(names []string) (files []*secrets.File) {
 	inFolder := map[*secrets.File]bool{}
+	r.finder.NoteFolders(names)
 	for _, name := range names {
 		found, isFolder := []string{name}, source.IsFolder(name)
 		if isFolder {
@@ -31,6 +32,17 @@ func (r *run) open(names []string) (files []*secrets.File) {
 				files, inFolder[file] = append(files, file), isFolder
 			}
 		}
+	}
+	// A log that no key opens is a gap, as a stack of other people is.
+	files = slices.DeleteFunc(files, func(file *secrets.File) bool {
+		isExcused := inFolder[file] && file.IsSealedLog() && file.ExcuseSealedLog()
+		if isExcused {
+			r.sealedLogs++
+		}
+		return isExcused
+	})
+	if len(files) == 0 && r.sealedLogs > 0 {
+		r.Unread = append(r.Unread, errors.New("there is nothing to check but encrypted logs"))
 	}
 	if len(files) < 2 && !slices.ContainsFunc(names, source.IsFolder) {
 		return files
@@ -60,7 +72,7 @@ func (r *run) filesIn(folder string) (names []string) {
 			r.passedOver++
 		case err != nil:
 			r.Unread = append(r.Unread, err)
-		case !hasFittingName(filepath.Base(name)) || isForeign(name):
+		case !isCLILog(name) && (!hasFittingName(filepath.Base(name)) || isForeign(name)):
 			r.Skipped++
 		default:
 			names = append(names, name)
@@ -91,6 +103,19 @@ func hasFittingName(name string) bool {
 		return strings.HasPrefix(strings.TrimSuffix(name, extension), "pulumi.")
 	}
 	return false
+}
+
+// isCLILog tells the CLI's own logs from all the other files that are named *.log.
+func isCLILog(name string) bool {
+	if filepath.Ext(name) != ".log" {
+		return false
+	}
+	file, err := new(source.Opener).Open(name)
+	if err != nil {
+		return false
+	}
+	formed, err := form.Open(file)
+	return err == nil && formed.Form.Is(form.HasDecisions)
 }
 
 // sniffed is how much of a file of no known form is searched for a sign of Pulumi.

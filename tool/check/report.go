@@ -38,9 +38,9 @@ type Report struct {
 	masker   secrets.Masker
 	// missed is what the files of pvfile.SecretsFrom could not give.
 	missed secrets.Missed
-	// passedOver counts the links and the like in folders.
-	passedOver int
-	hasSchemas bool
+	// passedOver counts the links and the like in folders, and sealedLogs the logs there that no key opens.
+	passedOver, sealedLogs int
+	hasSchemas             bool
 }
 
 // sumUp counts, and masks all that is no finding.
@@ -96,7 +96,7 @@ func (r *Report) Fails(least lint.Severity) bool {
 	if len(r.Unread) > 0 || slices.ContainsFunc(severities[:slices.Index(severities, least)+1], func(s lint.Severity) bool { return r.count(s) > 0 }) {
 		return true
 	}
-	return least == lint.Info && (r.missed != secrets.Missed{} || r.CutOff+r.passedOver > 0 ||
+	return least == lint.Info && (r.missed != secrets.Missed{} || r.CutOff+r.passedOver+r.sealedLogs > 0 ||
 		slices.ContainsFunc(r.examined, func(e *examination) bool { return e.sealed > 0 && !e.acceptsSealed }))
 }
 
@@ -123,7 +123,7 @@ func (r *Report) String() string {
 		line += " of " + words.Count(r.Entries, "log record")
 	}
 	parts := []string{line}
-	if r.Sealed == 0 {
+	if r.Sealed+r.sealedLogs == 0 {
 		parts = append(parts, "nothing sealed")
 	}
 	for _, part := range []struct {
@@ -131,7 +131,7 @@ func (r *Report) String() string {
 		noun, fate string
 	}{
 		{r.Sealed, "secret", "sealed"}, {r.Ignored, "finding", "ignored"}, {r.Accepted, "finding", "in the baseline"}, {r.CutOff, "file", "cut off"},
-		{len(r.Unread) + r.missed.Files, "file", "not read"}, {r.passedOver, "link", "not followed"}, {r.Skipped, "other file", "skipped"},
+		{len(r.Unread) + r.missed.Files + r.sealedLogs, "file", "not read"}, {r.passedOver, "link", "not followed"}, {r.Skipped, "other file", "skipped"},
 	} {
 		if part.count > 0 {
 			parts = append(parts, words.Count(part.count, part.noun)+" "+part.fate)

@@ -36,6 +36,7 @@ func (r *redactor) plainText(text string) []byte {
 	if r.standIns != nil {
 		return []byte(r.standIns.text(text))
 	}
+	r.known.LearnURLPasswords(text)
 	masked, count := r.known.Texts.MaskLines(text)
 	r.Copies += count
 	return ciphertext.ReplaceAllFunc([]byte(masked), func(found []byte) []byte {

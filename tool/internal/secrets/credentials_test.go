@@ -40,7 +40,7 @@ func TestWhatIsTakenForACredential(t *testing.T) {
 		`{"renamed":{"apiKey":"api_key"}}`:                                                                 {"", "renamed.apiKey"},
 		`{"env":[{"name":"DB_PASSWORD","value":"x"},{"name":"HOST","value":"h"}]}`:                         {"env[0].value", "env[0].value"},
 		`{"tasks":"[{\"env\":{\"apiKey\":\"x\"}}]","policy":"{\"Action\":\"GetSecret\"}"}`:                 {"tasks=x", "tasks"},
-		`{"a":"pg://u:pass%40word@h, redis://:a/b@c@h:1/x@y","b":{@asset,"uri":"https://u:pw@h/f"}}`:             {"a=pass%40word=:a/b@c@h b=u:pw@h", "a=pass%40word=:a/b@c@h b=u:pw@h"},
+		`{"a":"pg://u:pass%40word@h, redis://:a/b@c@h:1/x@y","b":{@asset,"uri":"https://u:pw@h/f"}}`:       {"a=pass%40word=:a/b@c@h b=u:pw@h", "a=pass%40word=:a/b@c@h b=u:pw@h"},
 		`["ssh://git@h:22/r","https://h:8443/@me","docker://alpine:3@sha256:ab","pg://u:${PW}@h","a:b@c"]`: {"", ""},
 	} {
 		v := wiretest.Value(t, bag)

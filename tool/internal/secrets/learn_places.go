@@ -127,6 +127,14 @@ func (f *File) learnCredentials(key string, v codec.Value, scope Scope, learn co
 	})
 }
 
+// LearnURLPasswords is for plain text that is about to be redacted. It is no part of learning
+// such a file, because a guess is not enough to go by.
+func (k *Known) LearnURLPasswords(text string) {
+	for _, password := range urlPasswords(text) {
+		k.Texts.Learner(0, 0).MaskOnly().Password(password)
+	}
+}
+
 // learnCredential hides the credentials inside a text where they stand. One that is too short
 // to be recognised takes the whole text with it.
 func (k *Known) learnCredential(g Guess, learn copies.Learner) {
