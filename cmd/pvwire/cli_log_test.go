@@ -47,6 +47,32 @@ func TestAnEncryptedLogOpensWithItsStacksKey(t *testing.T) {
 	assert.Regexp(t, `"reason": ".*the log is encrypted; the passphrase is wrong`, run(nil, "find", folder, "--text", "x", "-o", "json").stdout)
 }
 
+func TestTraceGivesThePlannersDecisions(t *testing.T) {
+	folder, log := cliHome(t, wiretest.Sample(t, "cli/"+cliLogName))
+	trace := func(args ...string) string {
+		return run(nil, append([]string{"trace", log, "--secrets-from", filepath.Join(folder, "Pulumi.dev.yaml")}, args...)...).stdout
+	}
+	assert.Regexp(t, `(?m)^default +demo +→ no changes\na +Database +→ update: settings$`, trace())
+	assert.Regexp(t, `state → planner +Plan\n(.*\n)* +port +5432\n(.*\n)*planner → engine +Plan: update\n +~ settings +changed`, trace("-r", "a"))
+	assert.NotContains(t, trace("-r", "a", "-o", "json"), cliLogPassword)
+	assert.Contains(t, trace("-r", "a", "--show-secrets"), cliLogPassword)
+
+	decision := func(step, arguments string) string {
+		return `{"level":"INFO","msg":"Planner decided ` + step + ` 'urn:pulumi:s::p::a:b:C::n'` + arguments + `","v":7}` + "\n"
+	}
+	inputs := func(old, news string) string {
+		return " (oldprops=" + loggedValue(t, old) + " inputs=" + loggedValue(t, news)
+	}
+	replaced := decision("to replace", inputs(`{"zone":"a","size":1}`, `{"zone":"b","size":2}`)+" replaceKeys=[zone])")
+	text := []byte(replaced + replaced + decision("to delete", " due to replacement"))
+	assert.Equal(t, "n  C  → replace: zone\n", run(text, "trace", "-").stdout)
+	assert.Regexp(t, `^urn.*\nstate.*\n.*size +1\n.*zone +"a"\nplanner.*: replace\n +replaced because of zone\n.*size.*1 → 2\n.*zone.*\nplanner.*: delete\n +due to replacement\n$`,
+		run(text, "trace", "-", "-r", "n").stdout)
+	assert.Contains(t, run([]byte(decision("to update", inputs(`{"a":1}`, `{"a":S(1)S}`)+")")), "trace", "-").stdout, "no input changed")
+	assert.Contains(t, run(wiretest.Sample(t, "cli/verbose.jsonl"), "trace", "-", "-r", "a").stdout, "port:{5432}")
+	assert.Contains(t, run([]byte(`{"level":"INFO","msg":"Hello"}`+"\n"), "trace", "-").stderr, "none of the planner's decisions")
+}
+
 func TestADamagedLogIsNoAllClear(t *testing.T) {
 	whole := wiretest.Sample(t, "cli/"+cliLogName)
 	flipped := bytes.Clone(whole)

@@ -58,6 +58,15 @@ func TestEverythingThatARunLeavesBehindCanBeSearchedAndRedacted(t *testing.T) {
 		assert.Contains(t, string(printed), fmt.Sprintf("%d places not searched in full", len(logs)))
 	})
 
+	t.Run("trace gives the planner's decision", func(t *testing.T) {
+		for _, log := range []string{update, s.path("run", "decrypted.jsonl"), s.path("run", "verbose.txt")} {
+			assert.Regexp(t, `(?m)^vm +Vm +→ replace`, string(succeed(t, s.pvwire(t, "trace", log, "--secrets-from", s.checkpoint("leaky")))), log)
+			journey := succeed(t, s.pvwire(t, "trace", log, "-r", "vm", "--secrets-from", s.checkpoint("leaky")))
+			assert.Contains(t, string(journey), "Plan: replace")
+			assert.Empty(t, canariesIn(journey), log)
+		}
+	})
+
 	t.Run("each file has its form", func(t *testing.T) {
 		for name, want := range map[string]string{
 			"summary.json": `vm .*replace`, "verbose.txt": `vm .*replace`, "decrypted.jsonl": `vm .*replace, .*\d+ inputs`, "stack.json": `vm `, "state-get.json": `vm .* inputs`,

@@ -1,5 +1,6 @@
 // Package trace follows resources through the calls in a gRPC log: from the program to the
-// engine, to the provider and back. It answers why a resource changes.
+// engine, to the provider and back. It answers why a resource changes. Of a log that the CLI
+// wrote by itself, it gives the planner's decisions.
 //
 // What it returns holds no secret or copy of one, unless the log was opened with
 // [pvfile.ShowSecrets].
@@ -17,8 +18,12 @@ import (
 	"github.com/pvwire/pvwire/tool/pvfile"
 )
 
-// eachCall calls f for each call, with the resource that it is about, if any.
+// eachCall calls f for each call, with the resource that it is about, if any. In a log of the
+// CLI, the planner's decisions stand in for the calls.
 func eachCall(file *secrets.File, f func(resourceref.URN, *form.Record) error) error {
+	if file.Form.Is(form.HasDecisions) {
+		return eachDecision(file, f)
+	}
 	var last resourceref.URN
 	for r, err := range file.Calls() {
 		if err != nil {

@@ -37,9 +37,7 @@ type forecast struct {
 func forecastOf(r *form.Record, v verdict) forecast {
 	f := forecast{verdict: v}
 	if v.word != undecided {
-		for _, property := range v.properties() {
-			f.changed = append(f.changed, pathOf(property))
-		}
+		f.changed = pathsOf(v.properties())
 		return f
 	}
 	before, ignored := form.OldInputs, patternsAt(r, "ignoreChanges")

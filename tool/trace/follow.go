@@ -41,6 +41,10 @@ func Follow(log *pvfile.File, nameOrURN string, within codec.Path) (*Journey, er
 	}
 	return &Journey{m.URN(urn), gapsOf(file), func(yield func(Hop) bool) {
 		f := follower{masker: m, within: within, takers: takers, isRedacted: file.IsRedacted(), last: map[form.Role]codec.Value{}}
+		if file.Form.Is(form.HasDecisions) {
+			f.decisionHops(calls, yield)
+			return
+		}
 		for _, h := range hopsOf(calls) {
 			if !yield(f.step(h)) {
 				return
@@ -88,7 +92,8 @@ func mayHave(n inspect.Node, steps []codec.Step) bool {
 // Hop is one message on its way: the request of a call, or its response.
 type Hop struct {
 	Line int `json:"line"`
-	// From and To are "program", "engine", "provider", "policy" or "plugin".
+	// From and To are "program", "engine", "provider", "policy" or "plugin". In a log of the CLI
+	// they are "state", "planner" or "engine".
 	From   string `json:"from"`
 	To     string `json:"to"`
 	Method string `json:"method"`
@@ -221,11 +226,14 @@ func (f *follower) changes(h hop, role form.Role, bag codec.Value) Bag {
 		bag, _ = bag.Delete(codec.Path{}.Key("__self__")) // Only calls that have it are followed.
 	}
 	f.last[role] = bag
-	a, b := changes.Mask(f.masker, before), changes.Mask(f.masker, bag)
-	view := changes.View{Within: f.within, Unwraps: !bag.ContainsSecret() && f.takers.mayUnwrap(h)}
+	return f.bag(role, before, bag, !seen, changes.View{Within: f.within, Unwraps: !bag.ContainsSecret() && f.takers.mayUnwrap(h)})
+}
+
+func (f *follower) bag(role form.Role, before, after codec.Value, isFirst bool, view changes.View) Bag {
+	a, b := changes.Mask(f.masker, before), changes.Mask(f.masker, after)
 	inPlace := view
 	inPlace.IgnoresMoves = true
-	return Bag{string(role), !seen, directed(f.masker, a, b, view), directed(f.masker, a, b, inPlace)}
+	return Bag{string(role), isFirst, directed(f.masker, a, b, view), directed(f.masker, a, b, inPlace)}
 }
 
 // overlay returns the old outputs, with each input that is also one of the new outputs.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/tool/internal/form"
 	"github.com/pvwire/pvwire/tool/internal/secrets"
@@ -15,6 +14,8 @@ import (
 // Overview sums up the calls about each resource in a log.
 type Overview struct {
 	Resources []Resource
+	// FromPlanner says that the log has no calls, and that the verdicts are the planner's.
+	FromPlanner bool
 	// Gaps say what the log does not show, such as an end that is cut off.
 	Gaps []pvfile.Gap
 }
@@ -50,10 +51,12 @@ func Summarize(log *pvfile.File) (Overview, error) {
 	file, o := secrets.FileOf(log), summaries{byOwner: map[string]*summary{}}
 	err := eachCall(file, func(urn resourceref.URN, r *form.Record) error {
 		switch {
+		case r.Call == nil:
+			o.of(urn, "", r.Index).addDecision(r, file.IsRedacted())
 		case urn != "":
-			o.of(urn, "", r).add(r)
+			o.of(urn, "", r.Call.Started).add(r)
 		case r.Call.Service == form.Provider && r.Call.Method != "Cancel" && len(failures(r)) > 0:
-			o.of("", strings.Clone(cmp.Or(r.Message(form.Request).Field("tok").Text(), r.Call.Plugin, "provider")), r).add(r)
+			o.of("", strings.Clone(cmp.Or(r.Message(form.Request).Field("tok").Text(), r.Call.Plugin, "provider")), r.Call.Started).add(r)
 		}
 		return nil
 	})
@@ -62,7 +65,7 @@ func Summarize(log *pvfile.File) (Overview, error) {
 		return Overview{}, file.Finder().Safe(err)
 	}
 	slices.SortStableFunc(o.resources, func(a, b *summary) int { return a.started - b.started })
-	overview := Overview{Gaps: gapsOf(file)}
+	overview := Overview{Gaps: gapsOf(file), FromPlanner: file.Form.Is(form.HasDecisions)}
 	for _, s := range o.resources {
 		overview.Resources = append(overview.Resources, s.masked(m, file.IsRedacted()))
 	}
@@ -92,13 +95,13 @@ type summary struct {
 	failure, failedIn string
 }
 
-func (o *summaries) of(urn resourceref.URN, name string, r *form.Record) *summary {
+func (o *summaries) of(urn resourceref.URN, name string, started int) *summary {
 	s := o.byOwner[string(urn)+name]
 	if s == nil {
-		s = &summary{urn: urn, name: name, started: r.Call.Started}
+		s = &summary{urn: urn, name: name, started: started}
 		o.byOwner[string(urn)+name], o.resources = s, append(o.resources, s)
 	}
-	s.started = min(s.started, r.Call.Started)
+	s.started = min(s.started, started)
 	return s
 }
 
@@ -144,11 +147,7 @@ func (s *summary) masked(m secrets.Masker, isRedacted bool) Resource {
 	for _, call := range s.calls {
 		line.Calls = append(line.Calls, Tally{m.Text(call.Method), call.Count})
 	}
-	var blamed []codec.Path
-	for _, property := range s.properties {
-		blamed = append(blamed, pathOf(property))
-	}
-	line.Properties, line.Engine = topProperties(m, blamed), s.forecast.decision(m, s.replaceOnChanges, isRedacted)
+	line.Properties, line.Engine = topProperties(m, pathsOf(s.properties)), s.forecast.decision(m, s.replaceOnChanges, isRedacted)
 	if line.Engine != nil && line.Engine.Verdict == replace && (s.verdict == "create" || s.verdict == "delete") {
 		line.Verdict = replace
 	}

@@ -80,3 +80,10 @@ func pathOf(property string) codec.Path {
 	}
 	return path
 }
+
+func pathsOf(properties []string) (paths []codec.Path) {
+	for _, property := range properties {
+		paths = append(paths, pathOf(property))
+	}
+	return paths
+}

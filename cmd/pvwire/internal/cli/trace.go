@@ -14,13 +14,16 @@ func traceCommand(s *session) *cobra.Command {
 	var resource string
 	return withResourceFlag(&resource, command(&cobra.Command{
 		Use:   "trace LOG [PATH]",
-		Short: "Follow a resource through the calls in a gRPC log",
+		Short: "Follow a resource through a gRPC log or a log of the CLI",
 		Long: `List each resource in a gRPC log with its provider's calls and verdict.
 
 With --resource, follow one from the program to the engine, to the provider and
 back. Each hop shows only what changed in it, and the verdict of Diff stands
 beside the values that it was given. PATH picks properties, as in tags.Name or
-rules[*].port.`,
+rules[*].port.
+
+For a log from ~/.pulumi/logs, give the planner's decision for each resource.
+With --resource, show its old and new inputs.`,
 		Example: `  PULUMI_DEBUG_GRPC=grpc.jsonl pulumi preview
   pvwire trace grpc.jsonl
   pvwire trace grpc.jsonl --resource vm region`,

@@ -25,7 +25,11 @@ func Overview(p *render.Printer, o trace.Overview) error {
 	}
 	table := p.Table("")
 	for _, r := range o.Resources {
-		table.AddRow(overviewRow(p, r))
+		row := overviewRow(p, r)
+		if o.FromPlanner {
+			row.Tail = row.Tail[1:]
+		}
+		table.AddRow(row)
 	}
 	table.End()
 	if len(o.Resources) == 0 {
