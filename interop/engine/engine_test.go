@@ -33,6 +33,7 @@ func TestExamples(t *testing.T) {
 		{"the command reads the state", readWithCommand},
 		{"the mock previews as the engine does", previewTourBothWays},
 		{"the mock updates as the engine does", updateTourBothWays},
+		{"two runs of the tour do not differ", runTourTwice},
 		{"the provider reads typed config", assertProviderConfig},
 		{"Construct and Call keep dependencies", assertComponentDependencies},
 		{"the provider decides what a change needs", changeTour},

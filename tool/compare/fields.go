@@ -23,7 +23,8 @@ const (
 //
 //   - file: a member of the file's header
 //   - resource: a resource of a state or plan, a step of a preview, or a state in such a step
-//   - event: an entry of a log that is no call
+//   - diagnostic: a line of the CLI's log that has no decision about a resource
+//   - event: any other entry of a log that is no call
 //   - call: any call; a service or method names only those calls
 //   - provider: any record about a provider resource
 var exceptions = map[weight][]string{
@@ -32,7 +33,7 @@ var exceptions = map[weight][]string{
 		"file.manifest.time",
 		"file.duration",
 		"resource.created|modified",
-		"event|call.timestamp|duration",
+		"event|call|diagnostic.time|timestamp|duration",
 		"event.summaryEvent.durationSeconds",
 		// Seeds.
 		"resource.seed",
@@ -41,7 +42,7 @@ var exceptions = map[weight][]string{
 	incidental: {
 		// Which stack this is. Resources are matched without that.
 		"file.project|stack|backend",
-		"resource.urn",
+		"resource.urn|name",
 		"resource.goal.name",
 		"call.request|response.urn|name|project|stack|organization",
 		"ResourceProvider.request|response.type",
@@ -57,6 +58,8 @@ var exceptions = map[weight][]string{
 		"call.request.sourcePosition|stackTrace|stackTraceHandle|parentStackTraceHandle",
 		// Diagnostics.
 		"file.diagnostics",
+		"diagnostic",
+		"event.level|v",
 		"event.diagnosticEvent|stdoutEvent|progressEvent|startDebuggingEvent",
 		"Log|StartDebugging",
 		// Addresses, folders, and the tokens and IDs that the engine makes up.

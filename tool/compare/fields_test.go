@@ -119,6 +119,9 @@ func eachEdit(v any, path string, set func(any), check func(path string)) {
 		}
 		return
 	case string:
+		if v == "<contents elided>" {
+			return // It stands for whatever text has the asset's hash.
+		}
 		edited = v + "0"
 	case float64:
 		edited = v/2 + 3.25
@@ -133,20 +136,27 @@ func eachEdit(v any, path string, set func(any), check func(path string)) {
 }
 
 // timeOrSeed is written apart from the table of exceptions, to judge it.
-var timeOrSeed = regexp.MustCompile(`(manifest\.time|\.timestamp|\.created|\.modified|\.duration|\.durationSeconds|\.seed|\.randomSeed)$`)
+var timeOrSeed = regexp.MustCompile(`(\.time|\.timestamp|\.created|\.modified|\.duration|\.durationSeconds|\.seed|\.randomSeed)$`)
 
 func TestEveryFieldOfEveryFormIsCompared(t *testing.T) {
 	files := map[string][]byte{
-		"import.json":   []byte(`{"nameTable":{"p":"urn:pulumi:s::p::a:b:C::p"},"resources":[{"type":"a:b:C","name":"db","id":"1","parent":"p"}]}`),
-		"config.json":   []byte(`{"p:size":{"value":"3","secret":false},"p:pin":{"value":"made-up","secret":true}}`),
-		"imported.yaml": []byte("environment:\n  imports: [base]\nsecretsprovider: passphrase\nconfig:\n  p:size: \"3\"\n"),
+		"import.json":     []byte(`{"nameTable":{"p":"urn:pulumi:s::p::a:b:C::p"},"resources":[{"type":"a:b:C","name":"db","id":"1","parent":"p"}]}`),
+		"config.json":     []byte(`{"p:size":{"value":"3","secret":false},"p:pin":{"value":"made-up","secret":true}}`),
+		"Pulumi.dev.json": []byte(`{"secretsprovider":"passphrase","environment":["base"],"config":{"p:size":"3","p:db":{"port":1}}}`),
+		"imported.yaml":   []byte("environment:\n  imports: [base]\nsecretsprovider: passphrase\nconfig:\n  p:size: \"3\"\n"),
 	}
 	for _, name := range []string{
 		"state/every-kind.shown.json", "state/every-kind.checkpoint.json", "plans/encrypted.plan.json",
 		"plans/masked.preview.json", "plans/Pulumi.dev.yaml", "logs/masked-consumer.events.jsonl", "logs/perpetual-diff.grpc.jsonl",
 		"logs/nested-secret-consumer.grpc.jsonl", "outputs/masked.json", "structs/every-kind.pb",
+		"cli/preview-summary.json", "cli/stack-summary.json", "cli/state-get.json",
 	} {
 		files[name] = wiretest.Sample(t, name)
+	}
+	for line := range bytes.Lines(wiretest.Sample(t, "cli/verbose.jsonl")) {
+		if line[0] == '{' && (files["verbose"] == nil || bytes.Contains(line, []byte("Planner decided"))) {
+			files["verbose"] = append(files["verbose"], line...)
+		}
 	}
 	// A long log goes one method at a time, which is quicker.
 	hooks, err := os.ReadFile(filepath.Join(wiretest.Root(t), "cmd/pvwire/testdata/leaks/hooks-and-environment.preview.grpc.jsonl"))

@@ -2,7 +2,7 @@ package compare
 
 import (
 	"errors"
-		"strconv"
+	"strconv"
 	"strings"
 
 	"github.com/pvwire/pvwire/codec"

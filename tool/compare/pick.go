@@ -101,6 +101,8 @@ func (p *picker) start() (at place, top inspect.Node) {
 		if r.IsRepeated() {
 			top = without(top, string(form.Request))
 		}
+	case p.side.Form.Is(form.HasDecisions) && r.URN == "":
+		kinds = []string{"diagnostic"}
 	case p.side.IsList:
 		kinds = []string{"event"}
 	case r.Owner != form.OfResource:

@@ -179,7 +179,7 @@ func (d diffRequest) explain(m secrets.Masker, path codec.Path, v forecast) (c C
 		c.Reason = "the new input is not known yet"
 	case inputChanged && v.word == noChanges:
 		c.Reason, from, c.FromOldInput = "the input changed, but not in the provider's eyes", oldInput, true
-	case inputChanged && v.word == undecided && !v.isBlind && !slices.ContainsFunc(v.changed, path.Covers):
+	case inputChanged && v.word == undecided && !v.isBlind && path.Len() > 0 && !v.isChanged[path.Steps()[0].Key]:
 		c.Reason, from, c.FromOldInput = "the input changed, but not in the engine's eyes", oldInput, true
 	case inputChanged:
 		c.Reason, from, c.FromOldInput = "the input changed", oldInput, true

@@ -27,6 +27,8 @@ type forecast struct {
 	verdict
 	// changed has the paths that the provider or the engine finds changed.
 	changed []codec.Path
+	// isChanged has the first key of each path that the engine finds changed.
+	isChanged map[string]bool
 	// isBlind says that the engine compares values that the log lacks. holdsMask says that it
 	// does so if the log is a redacted copy.
 	isBlind, holdsMask bool
@@ -49,10 +51,13 @@ func forecastOf(r *form.Record, v verdict) forecast {
 	news, hasNews := r.Bag(form.Request, form.Inputs)
 	// Only DiffConfig may be unimplemented. Older engines send no old inputs.
 	f.isBlind = !hasOld || !hasNews || len(r.Call.Errors) > 0 && !f.isUnnamed
-	f.holdsMask = holdsMaskText(inspect.Reveal(news))
+	f.holdsMask, f.isChanged = holdsMaskText(inspect.Reveal(news)), map[string]bool{}
 	eachInputChange(inspect.Reveal(old), inspect.Reveal(news), codec.Path{}, func(c inputChange) {
 		if !slices.ContainsFunc(ignored, c.isIgnoredBy) {
 			f.changed = append(f.changed, c.path)
+			if steps := c.path.Steps(); len(steps) > 0 {
+				f.isChanged[steps[0].Key] = true
+			}
 		}
 	})
 	return f

@@ -15,7 +15,8 @@ func traceCommand(s *session) *cobra.Command {
 	return withResourceFlag(&resource, command(&cobra.Command{
 		Use:   "trace LOG [PATH]",
 		Short: "Follow a resource through a gRPC log or a log of the CLI",
-		Long: `List each resource in a gRPC log with its provider's calls and verdict.
+		Long: `List each resource in a gRPC log with its provider's calls and verdict. Where
+the provider leaves the verdict to the engine, say what the engine will decide.
 
 With --resource, follow one from the program to the engine, to the provider and
 back. Each hop shows only what changed in it, and the verdict of Diff stands
