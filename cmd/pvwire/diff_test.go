@@ -2,8 +2,10 @@ package main
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pvwire/pvwire/internal/test/wiretest"
@@ -17,7 +19,13 @@ func TestDiffPrintsNoSecretFromAnyField(t *testing.T) {
 	logs = append(logs, filepath.Join(wiretest.Root(t), "testdata", "logs", "secret-config.grpc.jsonl"))
 	for _, before := range logs {
 		for _, after := range logs {
-			sweep(t, [][]string{{"diff", before, after, "--all", "--full"}, {"diff", before, after, "--all", "--output", "json"}})
+			for _, flag := range []string{"--full", "--output=json"} {
+				got := run(nil, "diff", before, after, "--all", flag)
+				// The samples' language plugin is called "fake".
+				printed := strings.ReplaceAll(got.stdout+got.stderr, `"fake"`, "")
+				assert.Empty(t, knownSecret.FindString(printed), "%s %s %s", before, after, flag)
+				assert.Less(t, got.status, 2, got.stderr)
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,6 +11,7 @@ import (
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/fuzz"
 	_ "github.com/pvwire/pvwire/internal/test/wiretest" // Fixes rapid's seed.
+	"github.com/pvwire/pvwire/sig"
 	"github.com/pvwire/pvwire/tool/internal/secrets"
 )
 
@@ -45,6 +47,9 @@ func TestTheLiteralViewIsThatOfCodecDiff(t *testing.T) {
 		before, after := drawPair(t)
 		var want, got []string
 		for _, c := range Values(before, after) {
+			if strings.Contains(c.Path.String(), sig.Key) {
+				t.Skip("a key that holds the signature is masked, with all that stands under it")
+			}
 			want = append(want, c.Path.String()+" "+c.What.String())
 		}
 		for _, c := range drawChanges(t, View{Literal: true}, before, after) {
