@@ -39,7 +39,7 @@ func TestBareSecretsInCallsStayHidden(t *testing.T) {
 	for _, format := range []string{"text", "json"} {
 		sweep(t, [][]string{{"trace", a, "-o", format}, {"trace", a, "-r", "db", "-o", format}, {"diff", a, b, "-o", format}})
 	}
-	assert.Contains(t, run(nil, "trace", a, "-r", "db").stdout, "lost secrecy")
+	assert.Contains(t, run(nil, "trace", a, "-r", "db").stdout, "unwrapped")
 	assert.Contains(t, run(nil, "diff", a, b).stdout, "calls.Check[0].request.news.pin")
 }
 
