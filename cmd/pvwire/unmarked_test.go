@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,7 +33,7 @@ func TestNoCommandPrintsASecretThatNothingMarks(t *testing.T) {
 			[]string{"check", file, "-o", "sarif", "--baseline", baseline}, []string{"check", file, "--baseline", file},
 			[]string{"check", file, "--passphrase-file", write("passphrase", "CANARY")}, []string{"check", file, "--schema", file})
 		for _, line := range lines {
-			sweep(t, [][]string{append(line[:len(line):len(line)], "--schema", schema)})
+			sweep(t, [][]string{append(slices.Clip(line), "--schema", schema)})
 		}
 	}
 }

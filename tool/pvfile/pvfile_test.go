@@ -81,7 +81,8 @@ func TestTheLoopRunsOnTheCallersGoroutine(t *testing.T) {
 	for _, at := range []int{0, 300, 600, 4999} {
 		assert.PanicsWithValue(t, at, func() {
 			count := 0
-			for range file.Calls() {
+			for _, err := range file.Calls() {
+				require.NoError(t, err)
 				if count++; count > at {
 					panic(at)
 				}

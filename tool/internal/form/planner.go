@@ -66,8 +66,8 @@ func (r *Record) Decision() (d Decision, ok bool) {
 	if urn == "%v" {
 		urn = entry.Field(memberFor(urn)).Text()
 	}
-	if strings.Contains(why, "%v") {
-		why = strings.Replace(why, "%v", entry.Field(memberFor("%v")).Text(), 1)
+	if before, after, has := strings.Cut(why, "%v"); has {
+		why = before + entry.Field(memberFor("%v")).Text() + after
 	}
 	d = Decision{URN: resourceref.URN(strings.Clone(urn)), Step: decisionSteps[parts[1]], Why: strings.TrimPrefix(why, "after diff")}
 	if why == "due to replacement" || strings.HasPrefix(why, "due to dependence") {

@@ -167,7 +167,7 @@ func scalarLength(text string, n *yaml.Node) (length int) {
 	if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		length = max(strings.IndexAny(text, "\r\n"), 0)
 	}
-	for _, word := range strings.Fields(n.Value) {
+	for word := range strings.FieldsSeq(n.Value) {
 		length += max(strings.Index(text[length:], word)+len(word), 0)
 		length = min(length, len(text))
 	}

@@ -60,6 +60,8 @@ func (s stackSummaryReader) describe(r *Record) {
 	}
 }
 
+var _ providerNamer = stackSummaryReader{}
+
 func (s stackSummaryReader) secretsProvider() (state.SecretsProvider, error) { return s.provider, nil }
 
 // runSummary is what pulumi preview, up and destroy print: the result, and each resource's step.
