@@ -82,7 +82,7 @@ func Find(g *pvfile.Group, text string, paths ...string) (Search, error) {
 	return s.Search, nil
 }
 
-// searcher has a Search that is not masked yet.
+// searcher collects a Search. Nothing in it is masked until Find returns.
 type searcher struct {
 	Search
 	finder     *secrets.Finder
@@ -136,7 +136,7 @@ func (s *searcher) file(name string) error {
 		s.finder.AddGap(file.Name, unreadable.Error()+"; it was searched as plain text, without opening its secrets")
 	}
 	for _, match := range s.Matches[first:] {
-		// In JSON a search of the text would only come upon the same marked secret again.
+		// In JSON, a search of the raw text would only find the same marked secret again.
 		if !match.Secret || unreadable == nil && !file.IsCutOff() && !file.Form.HasComments() {
 			return nil
 		}

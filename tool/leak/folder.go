@@ -95,7 +95,7 @@ func (b *batch) openFolder(folder string, keepsName bool) error {
 			return err
 		}
 		file, err := b.finder.OpenIf(name, func(file *form.File) (bool, error) {
-			// The CLI keeps its own login there, unmarked.
+			// credentials.json has the CLI's own access tokens, which nothing marks.
 			return !file.IsForeignBinary() && filepath.Base(name) != "credentials.json", nil
 		})
 		if err != nil {
@@ -113,7 +113,8 @@ func (b *batch) openFolder(folder string, keepsName bool) error {
 	return nil
 }
 
-// learn goes on without the logs in a folder that cannot be opened, which stay among the gaps.
+// learn reads all the files for their secrets. An encrypted log in a folder that cannot be opened
+// gets no copy, and becomes a gap.
 func (b *batch) learn() error {
 	for _, job := range b.jobs {
 		job.file.WillReread()

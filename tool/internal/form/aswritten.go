@@ -2,13 +2,14 @@ package form
 
 import "bytes"
 
-// AsWritten returns the same file without the marks that are added to the outputs which a stack
-// reference lists as secret. It tells what a program is sent. Nothing in it may be printed.
+// AsWritten returns the same file, but does not mark the outputs that a stack reference lists in
+// secretOutputNames. So it shows exactly what a program is sent. Its values must never be printed.
 func (f *File) AsWritten() *File {
 	return &File{File: f.File, Form: f.Form, IsList: f.IsList, reader: unmarking{f.reader, f}, notices: map[string]notice{}}
 }
 
-// unmarking is a file's reader that takes a record's value from its text again, once it has been marked.
+// unmarking wraps a reader. After that reader has marked a record's value, it decodes the value
+// again from the text, which has no such marks.
 type unmarking struct {
 	reader
 	file *File

@@ -26,13 +26,15 @@ const (
 	Response Message = "response"
 )
 
-// IsCall reports whether the record is the one that says the most about a call.
+// IsCall reports whether the record is a call's most complete entry: the one with the response, or
+// the request if the call never returned.
 func (r *Record) IsCall() bool { return r.Call != nil && !r.IsRepeated() }
 
 // Message returns a call's request or response, which is null if the log lacks it.
 func (r *Record) Message(m Message) inspect.Node { return inspect.Of(r.Value).Field(string(m)) }
 
-// Bag returns the value in a role that a call's request or response has at its top.
+// Bag returns the top-level value of a request or response that has a role. For example,
+// Bag(Request, Inputs) of a Check is its "news".
 func (r *Record) Bag(m Message, role Role) (v codec.Value, ok bool) {
 	for _, field := range r.Fields {
 		if field.Role == role && field.within.Len() == 2 && field.within.Steps()[0].Key == string(m) {
@@ -47,9 +49,9 @@ func (r *Record) HasBagAt(m Message, key string) bool {
 	return slices.ContainsFunc(r.Fields, func(f Field) bool { return f.within.Equal(codec.Path{}.Key(string(m)).Key(key)) })
 }
 
-// About returns the resource that a record is about. A registration that failed or never
-// returned has no URN in the log, so it gets the one that the engine would have given it,
-// in the stack of its parent or else of the sibling.
+// About returns the resource that a record is about. A registration that failed or never returned
+// has no URN in the log. About then builds the URN as the engine would. It takes the stack and
+// project from the parent, or else from sibling, which is any URN of the same run.
 func (r *Record) About(sibling resourceref.URN) resourceref.URN {
 	request := r.Message(Request)
 	if r.URN != "" || r.Call == nil || request.Field("type").Text() == "" || request.Field("name").Text() == "" {
@@ -71,8 +73,9 @@ func (r *Record) checkedInputs() (inputs codec.Value, ok bool) {
 	return r.Bag(Response, Inputs)
 }
 
-// withSecretsOf marks the checked inputs as the engine does for a provider that accepts no
-// secrets: each property that held a secret is secret as a whole, except in a map.
+// withSecretsOf marks the checked inputs as the engine does for a provider that accepts no secrets.
+// A property that held a secret becomes secret as a whole. In a map, each key is treated so by
+// itself.
 func withSecretsOf(checked, sent inspect.Node) inspect.Node {
 	if checked.Value().ContainsSecret() {
 		return checked
@@ -103,11 +106,11 @@ func (r *Record) ShowsFailedRun() bool {
 	return bailed || r.Call.Completed < 0 || len(r.Call.Errors) > 0 || r.Message(Response).Field("error").Text() != ""
 }
 
-// Holder counts the records that a command keeps.
+// Holder estimates the memory of the records that a caller keeps.
 type Holder struct{ held budget }
 
-// Hold returns an error once they would take too much memory.
+// Hold counts a record. It returns an error once the records would take too much memory.
 func (h *Holder) Hold(r *Record) error { return h.held.spend(r.weight()) }
 
-// Release stops counting what another Holder has counted too.
+// Release subtracts the records that part has counted.
 func (h *Holder) Release(part Holder) { h.held -= part.held }

@@ -23,7 +23,7 @@ var cliLog = Form{
 	Lacks:    SomeSides | SomeOptions,
 	Spelling: pvjson.Either,
 	detect: func(p *probe) bool {
-		// Every file is asked this, and the pattern is slow.
+		// This runs for every file, and bytes.Contains is far quicker than the pattern.
 		return p.file.IsSealedLog() || bytes.Contains(p.head, []byte(`"level":`)) && slogLine.Match(p.head)
 	},
 	newReader: func(f *File, _ *probe) reader {

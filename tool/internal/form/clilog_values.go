@@ -17,12 +17,12 @@ import (
 	"github.com/pvwire/pvwire/codec/pvjson"
 )
 
-// A log of the CLI has each property value as base64 of a magic word and a protobuf Value,
-// with its secrets in the clear. It is an argument of its record, or stands in the message if
+// A log of the CLI has each property value as base64 of a magic word and a protobuf Value. Its
+// secrets are in the clear. The value is an argument of its record, or part of the message if
 // pulumi logs decrypt has formatted that.
 const (
 	loggedValueMagic = "pulumiPv"
-	// loggedValueStart is as much of the base64 as the magic word decides.
+	// loggedValueStart is the base64 that every such value starts with.
 	loggedValueStart = "cHVsdW1pUH"
 )
 
@@ -61,8 +61,8 @@ func DecodeProtobufValue(wire []byte) (v codec.Value, ok bool) {
 	return inspect.Reveal(v).Child(0).Value(), err == nil
 }
 
-// decodeLoggedValues puts the values themselves into a record. One that stood in the message
-// becomes a member such as value0, and leaves <value0> in its place.
+// decodeLoggedValues replaces each base64 value in the record by the decoded value. A value inside
+// the message moves to a new member, such as "value0", and the message gets "<value0>".
 func (r *Record) decodeLoggedValues() {
 	entry := inspect.Of(r.Value)
 	if entry.Tag() != inspect.Map {
@@ -94,8 +94,8 @@ func (r *Record) decodeLoggedValues() {
 	r.Value = inspect.NewMap(members).Value()
 }
 
-// HasLoggedValues reports whether the record's Value is not what its text says, so that a
-// change to it has to be written with [Record.Respell].
+// HasLoggedValues reports whether the record's Value has decoded base64 values. A changed Value
+// must then be written with [Record.Respell].
 func (r *Record) HasLoggedValues() bool { return r.loggedKeys != nil }
 
 // Respell returns the line of a CLI's log for a changed Value of the record.

@@ -40,7 +40,8 @@ var (
 	}()
 )
 
-// stepPlaces are those of a step, which has a resource as it was before and after.
+// stepPlaces returns the places of a step. A step has the resource as it was before, and as it is
+// after.
 func stepPlaces(before, after string) []place {
 	return []place{
 		at(before+".inputs", OldInputs), at(before+".outputs", OldOutputs), at(before+".replacementTrigger", Trigger),

@@ -51,7 +51,7 @@ func Open(file *source.File) (*File, error) {
 
 func detect(file *source.File) (*File, *probe, error) {
 	p := &probe{file: file}
-	// The text of a sealed log takes a key, and its form is known without it.
+	// An encrypted log cannot be read without a key. Its first bytes are enough to tell its form.
 	if !file.IsSealedLog() {
 		var err error
 		if p.head, err = file.Head(headSize); err != nil {
@@ -68,8 +68,8 @@ func detect(file *source.File) (*File, *probe, error) {
 	return f, p, nil
 }
 
-// Filter picks records before they are decoded, which makes skipping several times
-// quicker. It sees a record's Index, Path and Piece. Its URN may still be empty. It may
+// Filter picks records before they are decoded, so skipping a record is several times quicker than
+// reading it. It sees a record's Index, Path and Piece. The URN may still be empty. A Filter may
 // run at the same time as the caller's loop.
 type Filter func(undecoded *Record) bool
 
@@ -114,7 +114,8 @@ func (f *File) split(emit func(*Record) error) error {
 	})
 }
 
-// hasPlaintext searches for the key's end, because an x is rare and a quote is not.
+// hasPlaintext searches for the end of the key "plaintext". That is quicker than searching for its
+// opening quote, because quotes are everywhere in JSON.
 func hasPlaintext(text []byte) bool {
 	for before := range bytes.SplitSeq(text, []byte(`xt"`)) {
 		if bytes.HasSuffix(before, []byte(`"plainte`)) {
@@ -163,8 +164,8 @@ func (f *File) Options() []codec.Option {
 
 var lenient, anySize = codec.Lenient(), codec.MaxSize(math.MaxInt32)
 
-// options is Options for one record. place turns a rounded number's path into the one to
-// print, or says that it does not matter.
+// options is Options for one record. For a number that was rounded, place returns the path to
+// print, and whether the loss is worth a notice.
 func (f *File) options(record int, place func(codec.Path) (codec.Path, bool)) []codec.Option {
 	return append(make([]codec.Option, 0, 4), lenient, anySize, pvjson.OnLoss(func(loss *codec.Error) {
 		if path, matters := place(loss.Path); matters {
@@ -183,7 +184,8 @@ type notice struct {
 // notice keeps one message on each topic.
 func (f *File) notice(topic string, message func() string) { f.noticeAt(0, topic, message) }
 
-// noticeAt keeps the message about the first record, though records are decoded in any order.
+// noticeAt keeps the message of the earliest record. Records may be decoded in any order, and the
+// result must not depend on that.
 func (f *File) noticeAt(record int, topic string, message func() string) {
 	f.lock.Lock()
 	defer f.lock.Unlock()
@@ -192,7 +194,8 @@ func (f *File) noticeAt(record int, topic string, message func() string) {
 	}
 }
 
-// Notices says what the readings so far could not read exactly. They may quote the file.
+// Notices lists what could not be read exactly so far, such as a rounded number. The messages may
+// quote the file, so they must be masked.
 func (f *File) Notices() (messages []string) {
 	f.lock.Lock()
 	defer f.lock.Unlock()
@@ -202,12 +205,12 @@ func (f *File) Notices() (messages []string) {
 	return messages
 }
 
-// ShowsSecrets reports whether the readings of a state file have passed a secret that is stored
-// as plaintext, also in a record that was skipped.
+// ShowsSecrets reports whether a state file stores a secret as plaintext, as an export with
+// --show-secrets does. It covers the records that were read or skipped so far.
 func (f *File) ShowsSecrets() bool { return f.showsSecrets.Load() }
 
-// IsCutOff reports whether a reading found that the text breaks off inside its last
-// entry, which is then no record.
+// IsCutOff reports whether the text was found to end in the middle of an entry. That entry is left
+// out.
 func (f *File) IsCutOff() bool { return f.cutOff.Load() }
 
 // providerNamer is a reader of a form whose files say how their secrets are encrypted.

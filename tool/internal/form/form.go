@@ -1,12 +1,10 @@
-// Package form turns each kind of file that holds Pulumi property values into a stream
-// of records.
+// Package form turns each kind of file that holds Pulumi property values into a stream of records.
 //
-// A [Record] is one resource, call, event or piece of a header. It says whose it is,
-// where it stands in the text, and what role each of its values has. A [Form] says what
-// its files are like and what they cannot hold. Commands work on those, and never ask
-// which form they have.
+// A [Record] is one resource, call, event or piece of a header. It says whose it is, where it
+// stands in the text, and what role each of its values has. A [Form] says what its files are like
+// and what they cannot hold. The tools ask a form for those traits, and never for its name.
 //
-// Each form is one file of this package, and one entry in forms.
+// To add a form, add one file to this package, and one entry to forms.
 package form
 
 import (
@@ -16,8 +14,8 @@ import (
 	"github.com/pvwire/pvwire/resourceref"
 )
 
-// forms are tried in order. Those that take a look at the first bytes come before those
-// that need an outline of the JSON, and the last one takes anything.
+// forms are tried in order. First come the forms that need only the first bytes, then those that
+// need an outline of the JSON. The last form accepts any file.
 var forms = []*Form{
 	&protobufStruct, &cliLog, &verboseLog, &projectFile, &configTable, &stackSettings,
 	&settingsInJSON, &stackSummary, &runSummary, &oneResource, &stateFile, &grpcLog, &eventLog, &plan, &preview, &importFile, &configList, &pasted,
@@ -25,7 +23,7 @@ var forms = []*Form{
 
 // Form is a kind of file.
 type Form struct {
-	// Name fits after "this is".
+	// Name completes the sentence "this is ...", as in "a gRPC log".
 	Name   string
 	Traits Traits
 	Lacks  Lacks
@@ -46,8 +44,8 @@ type Traits uint16
 const (
 	// HasResources: the values belong to resources. Otherwise the file is one value.
 	HasResources Traits = 1 << iota
-	// ListsEachOnce: one record has all that the file says of one copy of a resource,
-	// while a log comes back to it.
+	// ListsEachOnce: each copy of a resource has exactly one record, as in state. A log has
+	// several.
 	ListsEachOnce
 	// StartsAtOutputs: the user's paths start at the stack's outputs, and printed paths
 	// at their resource. In other forms both start at the top of the file.
@@ -73,7 +71,8 @@ const (
 	HasDecisions
 )
 
-// Lacks are what the files of a form cannot hold, so that its absence means nothing.
+// Lacks are what the files of a form cannot hold. If such a thing is absent from a file, it may
+// still exist.
 type Lacks uint8
 
 // What a form may lack.
@@ -101,11 +100,10 @@ func (f *Form) WouldList(urn resourceref.URN) bool {
 	return f.Is(HasResources) && !f.Omits(UnchangedResources) && (!f.Omits(DefaultProviders) || !isDefaultProvider(urn))
 }
 
-// reader is a form's way through one file.
+// reader reads one file of a form.
 type reader interface {
-	// split cuts the text into records and sets their Piece, their Path, and whatever
-	// else it knows without decoding them. A record and its piece need be valid only until
-	// emit returns.
+	// split cuts the text into records. It sets their Piece, their Path, and whatever else it knows
+	// without decoding them. A record is valid only until emit returns.
 	split(text io.Reader, emit func(*Record) error) error
 	// describe fills in the rest of a record whose Value is set.
 	describe(r *Record)

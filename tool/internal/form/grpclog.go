@@ -49,8 +49,8 @@ type Call struct {
 	Lost bool
 }
 
-// IsRepeated reports whether a later record has all that this one says, and more. Such a
-// record has no Fields.
+// IsRepeated reports whether the record starts a call that a later record completes. The later one
+// repeats the request, so this record has no Fields.
 func (r *Record) IsRepeated() bool { return r.Call != nil && r.Call.Completed > r.Index }
 
 // callPlaces has every Struct and Value of Pulumi's messages, which a test in the interop
@@ -163,11 +163,12 @@ func (g *grpcReader) describe(r *Record) {
 	r.addCallFields()
 	for i := range r.Fields {
 		field := &r.Fields[i]
-		// No program reads a request, unless the program sent it as its own outputs.
+		// A request reaches no program, so what an SDK would make of it does not matter. The
+		// exception is a program's own outputs.
 		if !field.Final && requestPath.Covers(field.within) {
 			field.Bag.Role = lint.Inputs
 		}
-		// What was lost may have filled a bag that now looks empty.
+		// The engine failed to log a message, so a bag that looks empty may not be.
 		if survey.lost > 0 && inspect.Of(field.Value).Len() == 0 {
 			field.Final = false
 		}

@@ -12,11 +12,11 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/words"
 )
 
-// logSurvey is what the entries of a gRPC log say about one another, and where they stand.
-// It takes one reading, after which no other has to scan the text for its entries.
+// logSurvey has the position of each entry of a gRPC log, and pairs the start of each call with its
+// end. It is made in one pass. Later passes use it, and need not scan the text again.
 type logSurvey struct {
 	entries []logEntry
-	// fault ended the reading, after those entries.
+	// fault is the error that ended the survey, if any. The entries before it are valid.
 	fault error
 	// lost counts the calls that the engine could not write down.
 	lost int
@@ -24,7 +24,8 @@ type logSurvey struct {
 
 type logEntry struct {
 	extent
-	// partner leads from the entry that starts a call to the one that completes it, and back.
+	// partner is the index of the call's other entry: the end for a start, and the start for an
+	// end.
 	partner int32
 }
 
@@ -96,7 +97,7 @@ func (s *surveyor) add(piece pvjson.Piece) error {
 		}
 	}
 	if s.mayHaveLostItsMessages && CheckSize(piece.Text) == nil {
-		// A fault is reported by the reading that asked for the survey, when it gets there.
+		// A fault is ignored here. The caller meets it again when it decodes this entry.
 		if v, _ := piece.Decode(pvjson.Either, codec.Lenient(), pvjson.OnLoss(func(*codec.Error) {})); callOf(inspect.Of(v)).Lost {
 			s.lost++
 		}

@@ -17,7 +17,7 @@ const (
 	maxValues = 4_000_000
 	// maxRecords is for one file.
 	maxRecords = 5_000_000
-	// maxHeld is for all that is kept of one file, by the estimate of weight.
+	// maxHeld is for all the records that are kept of one file, as estimated by weight.
 	maxHeld = 1 << 30
 )
 

@@ -8,10 +8,9 @@ import (
 	"github.com/pvwire/pvwire/codec"
 )
 
-// Lines returns the line of the file on which each of some places in the record starts. The
-// paths are as they are printed, and lie in this record. Where the text does not go as deep as
-// a path, as inside a secret, it gives the line of the last step that is there. It goes through
-// the text once, however many paths there are.
+// Lines returns the line in the file for each of some paths in this record. The paths are as they
+// are printed. If a path goes deeper than the text, as into an encrypted secret, it gets the line
+// of its last step that is there. The text is scanned once, however many paths there are.
 func (r *Record) Lines(paths []codec.Path) []int {
 	steps := make([][]codec.Step, len(paths))
 	root := &lineTree{}
@@ -59,7 +58,7 @@ func (t *lineTree) add(steps []codec.Step) {
 type lineCounter struct {
 	decoder *jsontext.Decoder
 	text    []byte
-	// line is that of the offset counted.
+	// line is the number of the line at the offset counted.
 	line, counted int
 }
 

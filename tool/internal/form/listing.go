@@ -48,7 +48,7 @@ func (f *File) List() (all []Listed, err error) {
 		}
 		sizes := all[positions[urn]].Sizes
 		for _, field := range r.Fields {
-			// A log leaves a bag empty where it has no news.
+			// A log writes an empty bag where a message has nothing to say about it.
 			if size := inspect.Of(field.Value).Len(); field.Final && (field.Role == Inputs || field.Role == Outputs) && size > 0 {
 				sizes[field.Role] = size
 			}

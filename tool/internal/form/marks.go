@@ -8,9 +8,9 @@ import (
 	"github.com/pvwire/pvwire/secret"
 )
 
-// markListed marks the values that a record calls secret by listing their names: beside
-// stack config, and beside a stack reference's outputs. Either may have been pasted
-// anywhere, so every form does this at any depth.
+// markListed marks the values that a record calls secret by listing their names, as
+// configSecretKeys and secretOutputNames do. Such a list may have been pasted anywhere, so this
+// looks at any depth, in every form.
 func (r *Record) markListed() {
 	if bytes.Contains(r.Piece.Text, []byte("SecretKeys")) || bytes.Contains(r.Piece.Text, []byte("OutputNames")) {
 		r.Value = r.withListedMarked(inspect.Of(r.Value)).Value()
@@ -44,7 +44,7 @@ func secretConfigKeys(message inspect.Node) (keys map[string]bool) {
 	return keys
 }
 
-// markIn marks keys of the map that n has under a field.
+// markIn marks the secret keys of the map at n[field].
 func markIn(n inspect.Node, field string, isSecret func(key string) bool) inspect.Node {
 	return rewriteMap(n, func(key string, bag inspect.Node) inspect.Node {
 		if key != field {

@@ -41,8 +41,8 @@ func (r *Record) HasSettings(field Field) bool {
 	return subject == StackConfig || subject == ProviderSettings || subject.isProvider()
 }
 
-// FieldsAndPieces is Fields. For a pasted record, the inputs and outputs of the resources in
-// it are added, which are known by the URN beside them.
+// FieldsAndPieces is Fields, with more for pasted JSON. There it adds the inputs and outputs of
+// each map that has a URN.
 func (r *Record) FieldsAndPieces() []Field {
 	if r.Owner != OfNobody {
 		return r.Fields

@@ -7,15 +7,15 @@ import (
 	"github.com/pvwire/pvwire/resourceref"
 )
 
-// What is pasted is often a piece of one of Pulumi's files: a resource, a list of them, a
-// request, or an update from a stack's history. These are known by their shape, so that
-// their secrets are found as they would be in the whole file.
+// Pasted JSON is often a piece of one of Pulumi's files: a resource, a list of resources, a
+// request, or an update from a stack's history. This file recognises those by their shape, so that
+// their secrets are found as in the whole file.
 
 // deepestPiece is how far down such a piece is looked for.
 const deepestPiece = 4
 
-// appendPastedBags appends the bags of the resources and settings in a revealed value. own
-// is the subject of a resource at the top that has no URN.
+// appendPastedBags appends the bags of the resources and settings in a revealed value. If the value
+// is itself a resource and has no URN, its subject is own.
 func (f *Form) appendPastedBags(bags []SubjectBag, own Subject, n inspect.Node, depth int) []SubjectBag {
 	if !n.Tag().IsPlainContainer() || depth > deepestPiece {
 		return bags

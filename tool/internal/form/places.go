@@ -10,7 +10,7 @@ import (
 	"github.com/pvwire/pvwire/resourceref"
 )
 
-// place is where the records of a form may have a field.
+// place is a path at which the records of a form may have a field, such as request.news.
 type place struct {
 	// keys lead to the field. "*" stands for every item or key.
 	keys []string
@@ -31,15 +31,15 @@ func at(pattern string, role Role, methods ...string) place {
 	return p
 }
 
-// side is at for a [Field] that is Final.
+// side is like at, but makes the field [Field.Final].
 func side(pattern string, role Role, methods ...string) place {
 	p := at(pattern, role, methods...)
 	p.final = true
 	return p
 }
 
-// addFields adds a field for each place that the record has. Of neighbours with the same
-// keys, only the first that applies counts.
+// addFields adds a field for each place that the record has. If places in a row have the same keys,
+// only the first that applies to the record's method counts.
 func (r *Record) addFields(places []place) {
 	start := r.start()
 	var taken []string
@@ -47,7 +47,8 @@ func (r *Record) addFields(places []place) {
 	var first inspect.Node
 	for i := range places {
 		p := &places[i]
-		// Most places are absent, and neighbours share their first key.
+		// Most places are absent. Places in a row often share their first key, so it is looked up
+		// once.
 		if p.keys[0] != firstKey {
 			firstKey, first = p.keys[0], start.Field(p.keys[0])
 		}

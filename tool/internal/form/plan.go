@@ -50,8 +50,8 @@ func (planReader) describe(r *Record) {
 	}
 }
 
-// withoutRepeatedOutputs takes out of an output diff what the state beside it has too, so
-// that one fault is found once.
+// withoutRepeatedOutputs removes from a step's output diff the values that the step's state has
+// too. Otherwise one fault would be reported twice.
 func withoutRepeatedOutputs(fields []Field) []Field {
 	i := slices.IndexFunc(fields, func(f Field) bool { return f.Final && f.Role == Outputs })
 	if i < 0 {

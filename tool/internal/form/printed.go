@@ -16,8 +16,8 @@ import (
 // Some forms are what Pulumi prints for people, with text in place of secrets and bytes.
 // These methods turn that text back into what it stands for.
 
-// Mask returns a sealed secret that no key opens. Masks with different labels are not
-// comparable. A label is letters and digits.
+// Mask returns a sealed secret that no key opens. It stands for a printed "[secret]". Two masks
+// with different labels never compare as equal. A label has only letters and digits.
 func Mask(label string) inspect.Node {
 	text := fmt.Appendf(nil, `{%q:%q,"ciphertext":%q}`, sig.Key, sig.Secret, secret.Mask+label)
 	mask, _ := pvjson.Decode(text, pvjson.State) // The text is valid.
@@ -50,8 +50,8 @@ func sealMasks(v codec.Value, mask inspect.Node) codec.Value {
 	}).Value()
 }
 
-// ForComparing returns a value of this form as it can be compared with one of any other:
-// with each mask replaced by the given one, and with printed bytes as bytes.
+// ForComparing prepares a value for comparing with a value of another form. Each "[secret]" becomes
+// mask, and each b"<base64>" becomes bytes.
 func (f *Form) ForComparing(v codec.Value, mask inspect.Node) codec.Value {
 	if f.Is(PrintsMasks) || inspect.Of(v).HoldsSealed() {
 		v = sealMasks(v, mask)
@@ -69,7 +69,8 @@ func (f *Form) ForComparing(v codec.Value, mask inspect.Node) codec.Value {
 	}).Value()
 }
 
-// mapLeaves keeps every list, map and wrapper as it is spelled.
+// mapLeaves replaces each leaf by the result of f. Lists, maps and envelopes stay as they are
+// spelled.
 func mapLeaves(n inspect.Node, f func(inspect.Node) inspect.Node) inspect.Node {
 	data := n.Data()
 	if !data.Tag().IsPlainContainer() {

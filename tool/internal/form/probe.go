@@ -13,8 +13,8 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/source"
 )
 
-// probe is what the forms look at to recognise their files. It holds little of a file,
-// however large that is, and leaves any fault in it for the reading to report.
+// probe is what the forms look at to recognise their files. It holds only the start and an outline
+// of a file. It ignores faults, which are reported when the file is read.
 type probe struct {
 	file *source.File
 	// head is the start of the text.
@@ -103,7 +103,8 @@ func (p *probe) hasEntry(test func(inspect.Node) bool) bool {
 	return slices.ContainsFunc(p.outline(), test)
 }
 
-// sketch returns as much as it has read, also with an error.
+// sketch returns an outline of the next value, down to some levels. With an error, it returns the
+// part that it has read.
 func (p *probe) sketch(s *pvjson.Scanner, levels int) (inspect.Node, error) {
 	if p.room--; p.room < 0 {
 		return inspect.Node{}, errOutlineFull
@@ -145,8 +146,8 @@ func (p *probe) sketch(s *pvjson.Scanner, levels int) (inspect.Node, error) {
 
 var startsWithKey = regexp.MustCompile(`^\s*"(?:[^"\\]|\\.)*"\s*:`)
 
-// completed returns the file as valid JSON, if it is lines that were cut out of an object,
-// or a value with the comma that followed it. Otherwise it returns nil.
+// completed mends JSON that was copied out of a larger file: members without their braces, or a
+// value with a comma after it. For any other text it returns nil.
 func (p *probe) completed() *source.File {
 	isMembers := startsWithKey.Match(p.head)
 	if !isMembers && (len(p.outline()) != 1 || !p.damaged && (!p.full || p.file.IsLarge())) {

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// A batch ends when it has this many records or this much text. After one that has more
-// text than hugeBatch, no other is cut until the caller is done with it.
+// A batch ends when it has this many records or this much text. A batch with more text than
+// hugeBatch must be finished by the caller before the next is cut, to bound the memory.
 const (
 	batchRecords = 256
 	batchText    = 128 << 10
@@ -69,7 +69,8 @@ func (c *cutter) run(split func(emit func(*Record) error) error) {
 // hand gives a batch to the caller, and returns false if that has stopped.
 func (c *cutter) hand(b batch) bool {
 	if b.text > hugeBatch {
-		// The second empty batch fits into the channel only when the caller has taken the first.
+		// The channel holds one batch. So when two empty batches have been sent, the caller has
+		// finished with b.
 		return c.send(b) && c.send(batch{}) && c.send(batch{})
 	}
 	if len(c.batches) > 0 {

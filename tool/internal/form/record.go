@@ -33,8 +33,8 @@ type Record struct {
 	Index int
 	// Path leads to the record from the top of the file. A log is a list of its lines.
 	Path codec.Path
-	// Piece is the record's text and its place. Only keys and punctuation lie between
-	// the pieces of a file. It is empty for an empty list or map of records.
+	// Piece is the record's text and its position. Only keys and punctuation lie between the pieces
+	// of a file. An empty list of records has one record, with an empty Piece.
 	Piece pvjson.Piece
 
 	// URN is the resource that the record is about, also for a call, or else empty.
@@ -44,8 +44,8 @@ type Record struct {
 	// Call is set if the Owner is OfCall.
 	Call *Call
 
-	// Value is the whole record. What the file calls secret without an envelope is
-	// marked in it, and encrypted secrets are sealed.
+	// Value is the whole record. Encrypted secrets are sealed. Secrets that the file lists by name,
+	// without an envelope, are marked.
 	Value codec.Value
 	// UnsealError says why [File.Unsealed] left a secret sealed, if that is a fault.
 	UnsealError error
@@ -60,7 +60,8 @@ type Record struct {
 
 	// loggedKeys are the members of Value that a log of the CLI has in base64.
 	loggedKeys []string
-	// Printed paths start with base, and go on from the part of Value that within leads to.
+	// To make a printed path, within is cut from the start of a path in Value, and base is put
+	// there.
 	base, within codec.Path
 	// options are the keys that lead to the map that has the resource's options, if
 	// hasOptions.
@@ -119,8 +120,8 @@ type Field struct {
 	Role Role
 	// Bag has the field's value, its resource, its path as it is printed, and who reads it.
 	lint.Bag
-	// Final says that this is a side of the resource as the program or the state has it,
-	// and not a value on its way, such as a provider's request.
+	// Final says that this is the resource's ID, inputs or outputs as the program or the state has
+	// them. A value on its way, as in a request to a provider, is not final.
 	Final bool
 	// within leads to the field in the record's Value.
 	within codec.Path
@@ -144,8 +145,8 @@ func (r *Record) Has(path codec.Path) bool {
 	return !errors.Is(err, codec.ErrMissing)
 }
 
-// Explain gives an error about a place in the record's Value the path by which messages
-// name that place, and the resource if that path starts at it.
+// Explain rewrites an error about a path in the record's Value, so that it has the printed path. If
+// that path starts at the resource, the error names the resource too.
 func (r *Record) Explain(err error) error {
 	all := codec.Errors(err)
 	if len(all) != 1 || all[0].Path.Len() == 0 {
@@ -158,8 +159,8 @@ func (r *Record) Explain(err error) error {
 	return err
 }
 
-// notOptions are the members of a resource, a goal or a registration that say what it is,
-// what values it has, or when and where it was made, and the flags of the protocol.
+// notOptions are the members of a resource, a goal or a registration that are no options: its
+// identity, its values, its times and source position, and the protocol's flags.
 var notOptions = setOf(
 	"urn", "id", "type", "name", "inputs", "outputs", "defaults", "object", "properties", "replacementTrigger",
 	"inputDiff", "outputDiff", "checkedInputs", "created", "modified", "sourcePosition", "stackTrace", "parentStackTraceHandle",

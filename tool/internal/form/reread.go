@@ -45,6 +45,6 @@ func (r *rereader) finish() error {
 	return err
 }
 
-// WillReread says that the file is going to be read more than once, by a job that keeps few
-// of its records. So it pays to remember where they are.
+// WillReread says that the file will be read more than once, and that most records will be skipped.
+// The first reading then remembers where each record is.
 func (f *File) WillReread() { f.willReread.Store(true) }

@@ -16,7 +16,7 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/words"
 )
 
-// Resource is the last that a file says of one copy of a resource.
+// Resource is one copy of a resource, with the last values that the file has for it.
 type Resource struct {
 	URN  resourceref.URN
 	Copy string
@@ -29,7 +29,7 @@ type Resource struct {
 	Sides map[Role]codec.Value
 	// Options is null if no record has them. See [Record.Options].
 	Options codec.Value
-	// GivenID is the ID in a log's reply or in a step, where it is no side. It may be empty.
+	// GivenID is the ID from a log's reply or from a step. It may be empty.
 	GivenID string
 	// Checked is the inputs as the provider's Check returned them, which is how state has
 	// them. It is null unless the file has that call.
@@ -63,7 +63,8 @@ func (r *Resource) add(record *Record) {
 		if !field.Final {
 			continue
 		}
-		// A log comes back to a resource, and leaves a bag empty where it has no news.
+		// A log has several records for a resource. An empty bag in a later one does not erase an
+		// earlier one.
 		_, hasEarlier := r.Sides[field.Role]
 		if length, isBag := field.Value.Len(); !hasEarlier || !isBag || length > 0 {
 			r.Sides[field.Role] = field.Value
@@ -114,9 +115,9 @@ func (r *Record) isFinal() bool {
 		r.hasOptions && fieldAt(inspect.Of(r.Value), r.options...).Tag() == inspect.Map)
 }
 
-// Resources yields each resource as soon as the file has no more to say of it. In a log
-// that is not the order of their ordinals. If wanted is not nil, it picks the resources,
-// and is called by one goroutine at a time.
+// Resources yields each resource after its last record. In a log, that may differ from the order of
+// their ordinals. If wanted is not nil, it picks the resources. It is called by one goroutine at a
+// time.
 func (f *File) Resources(wanted func(resourceref.URN) bool) iter.Seq2[Resource, error] {
 	return func(yield func(Resource, error) bool) {
 		if err := f.gather(wanted, yield); err != nil && !errors.Is(err, errStopped) {
@@ -148,7 +149,7 @@ func (f *File) gather(wanted func(resourceref.URN) bool, yield func(Resource, er
 		if !listsOnce && wanted != nil && !wanted(record.URN) {
 			continue
 		}
-		// A check waits for the registration that caused it, if one is still to come.
+		// A Check is logged before the registration that caused it is complete. Keep it until then.
 		if _, isCheck := record.checkedInputs(); isCheck && (last == nil || last[record.URN] > record.Index) {
 			if earlier := checks[record.URN]; earlier != nil {
 				held -= budget(earlier.weight())
@@ -243,7 +244,7 @@ func (f *File) Stack() (Resource, error) {
 
 var emptyBag = inspect.NewMap(nil).Value()
 
-// IsNamed reports whether a user who says nameOrURN may mean this URN.
+// IsNamed reports whether nameOrURN is the URN, or its resource's name.
 func IsNamed(urn resourceref.URN, nameOrURN string) bool {
 	return string(urn) == nameOrURN || urn != "" && urn.Name() == nameOrURN
 }
@@ -276,8 +277,8 @@ func (f *File) Find(nameOrURN string) (Resource, error) {
 // ErrNoSuchResource is in the error for a name that no resource has.
 var ErrNoSuchResource = errors.New("no resource has the name or URN")
 
-// CheckOneMatch returns an error unless all that matches a user's name is one resource.
-// names are those of the file's resources.
+// CheckOneMatch returns an error unless the matches for a user's name are all one resource. The
+// error suggests some of names, which are those of the file's resources.
 func CheckOneMatch(nameOrURN string, matches []resourceref.URN, names []string) error {
 	var urns []string
 	for _, urn := range matches {

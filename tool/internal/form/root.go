@@ -5,8 +5,8 @@ import (
 	"github.com/pvwire/pvwire/codec/inspect"
 )
 
-// Root returns the whole file as one value. It decodes only the records that a path
-// leads into or that lie under it, and has null in place of the others.
+// Root returns the whole file as one value. It decodes only the records on the way to a path, and
+// those below it. The other records are null.
 func (f *File) Root(toward codec.Path) (codec.Value, error) {
 	var root assembly
 	var held budget
@@ -15,8 +15,8 @@ func (f *File) Root(toward codec.Path) (codec.Value, error) {
 		value codec.Value
 	}
 	var decoded []part
-	// The filter makes every record's place. It runs beside the loop below, so the values
-	// go in only afterwards.
+	// The filter adds a null for every record. It runs at the same time as the loop below, so the
+	// decoded values are put in only after that loop.
 	wanted := func(r *Record) bool {
 		root.at(r.Path.Steps())
 		return r.Path.Covers(toward) || toward.Covers(r.Path)

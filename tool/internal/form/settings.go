@@ -29,8 +29,8 @@ var stackSettings = Form{
 	Rewrite:   rewriteSettings,
 }
 
-// settingsInJSON is a Pulumi.<stack>.json. JSON is YAML, so it has the same reader. A stack may
-// have an output named config, so it takes a key's name or the file's own to tell.
+// settingsInJSON is a Pulumi.<stack>.json. JSON is YAML, so it has the same reader. A member named
+// config is not enough to recognise it, because a stack may have an output of that name.
 var settingsInJSON = Form{
 	Name: stackSettings.Name,
 	detect: func(p *probe) bool {
@@ -52,8 +52,8 @@ var (
 	settingsName      = regexp.MustCompile(`(^|[/\\])Pulumi\.[^/\\]+\.json$`)
 )
 
-// readSettings returns the text of the file. JSON may write a character as two escapes, which
-// YAML does not take, so such text is spelled anew.
+// readSettings returns the text of the file. JSON may escape a character as a surrogate pair, which
+// YAML refuses, so such escapes are replaced by their characters.
 func readSettings(file *File) (pvjson.Piece, error) {
 	whole, err := readWhole(file.File, maxSettings)
 	if text := jsontext.Value(bytes.Clone(whole.Text)); bytes.Contains(bytes.ToLower(text), []byte(`\ud`)) &&

@@ -33,8 +33,9 @@ type textEdit struct {
 	text       string
 }
 
-// rewriteSettings changes the text where it stands. The result is read back. If it is not what
-// was meant, as with a tag or an anchor on a changed scalar, the library writes the document anew.
+// rewriteSettings edits the text in place, so that its layout stays. It then parses the result. If
+// that is not the edited document, the YAML library writes the document anew. That happens if a
+// changed scalar has a tag or an anchor.
 func rewriteSettings(r *Record, edit Editor) ([]byte, error) {
 	e := yamlEditor{Editor: edit, text: string(r.Piece.Text), comments: map[string]string{}}
 	for offset, lines := 0, strings.SplitAfter(e.text, "\n"); len(lines) > 0; offset, lines = offset+len(lines[0]), lines[1:] {
@@ -48,7 +49,7 @@ func rewriteSettings(r *Record, edit Editor) ([]byte, error) {
 		return nil, errors.New("more follows the first YAML document; Pulumi does not read it, so take it out")
 	}
 	e.node(&document, nil)
-	if edited := []byte(e.edited()); says(edited, &document) {
+	if edited := []byte(e.edited()); parsesTo(edited, &document) {
 		return edited, nil
 	}
 	var text bytes.Buffer
@@ -63,24 +64,24 @@ func rewriteSettings(r *Record, edit Editor) ([]byte, error) {
 // errYAMLAgain stands in for the library's errors, which quote the file.
 var errYAMLAgain = errors.New("the YAML cannot be written again")
 
-// says reports whether text is the document and no more. The library passes over some
-// comments, which the editor has then not seen, so each # must be accounted for.
-func says(text []byte, document *yaml.Node) bool {
+// parsesTo reports whether text parses to the document, and has no other comments. The library drops
+// some comments, and the editor has not seen those. So every # in the text must be in the document.
+func parsesTo(text []byte, document *yaml.Node) bool {
 	var reread yaml.Node
 	if yaml.Unmarshal(text, &reread) != nil {
 		return false
 	}
-	said := saidBy(&reread)
-	return slices.Equal(said, saidBy(document)) && strings.Count(strings.Join(said, ""), "#") == bytes.Count(text, []byte("#"))
+	texts := textsIn(&reread)
+	return slices.Equal(texts, textsIn(document)) && strings.Count(strings.Join(texts, ""), "#") == bytes.Count(text, []byte("#"))
 }
 
-// saidBy lists the scalars and the lines of comments of a node.
-func saidBy(n *yaml.Node) []string {
-	said := append(strings.Fields(n.HeadComment+" "+n.LineComment+" "+n.FootComment), n.Value)
+// textsIn lists the scalars and the lines of comments of a node.
+func textsIn(n *yaml.Node) []string {
+	texts := append(strings.Fields(n.HeadComment+" "+n.LineComment+" "+n.FootComment), n.Value)
 	for _, child := range n.Content {
-		said = append(said, saidBy(child)...)
+		texts = append(texts, textsIn(child)...)
 	}
-	return said
+	return texts
 }
 
 func (e *yamlEditor) node(n *yaml.Node, keys []string) {
@@ -157,9 +158,9 @@ func (e *yamlEditor) replace(n *yaml.Node, text string) {
 	e.edits = append(e.edits, textEdit{start, start + scalarLength(e.text[start:], n), text})
 }
 
-// scalarLength returns how much of a text spells the scalar that it starts with, which the
-// library does not say. Without quotes a scalar has no escapes: its text is its value, but for
-// white space and the header of a block. So it ends with the last of its value's other bytes.
+// scalarLength returns the length of the scalar at the start of text. The YAML library gives only
+// where a scalar starts. A scalar without quotes has no escapes, so each word of its value stands
+// in the text, and the scalar ends with the last word.
 func scalarLength(text string, n *yaml.Node) (length int) {
 	if n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
 		return len(quotedScalar.FindString(text))

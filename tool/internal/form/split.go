@@ -82,8 +82,8 @@ func (f *File) noteCutOff(why error, count int) {
 	})
 }
 
-// canSplit is false for an envelope, whose fields would lose their secrecy as records of
-// their own. A stack may well have a secret output with the name of a form's member.
+// canSplit is false for an envelope. A stack may have a secret output named "resources", and its
+// fields would lose their secrecy as records of their own.
 func canSplit(outline inspect.Node) bool { return !outline.Tag().IsEnvelope() }
 
 // splitContainer makes a record of each item of a list, or each value of a map.

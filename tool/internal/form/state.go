@@ -29,7 +29,7 @@ var stateFile = Form{
 
 type stateReader struct {
 	file *File
-	// parts is what a whole reading found, if it was kept.
+	// parts has the position of each record, once the whole file has been read. It may be nil.
 	parts *atomic.Pointer[[]statePart]
 }
 
@@ -43,7 +43,7 @@ type statePart struct {
 	isStack, deleted bool
 }
 
-// A file past these is scanned each time, so that memory does not grow with it.
+// Past these limits the positions are not kept, and the file is scanned each time.
 const mostKeptParts, longestKeptURN = 200_000, 1 << 10
 
 // fill makes r the part's record, and returns it.
@@ -79,7 +79,7 @@ func splitAgain(parts []statePart, text io.Reader, emit func(*Record) error) err
 
 var statePlaces = []place{
 	side("id", ID), side("inputs", Inputs), side("outputs", Outputs), side("replacementTrigger", Trigger),
-	// Version 1 kept the inputs that a provider had filled in apart.
+	// Version 1 stored the inputs that a provider had filled in under "defaults".
 	at("defaults", Inputs),
 	at("importID", Prose), at("initErrors", Prose),
 }
@@ -153,7 +153,7 @@ func describeStateResource(r *Record) {
 			r.addField(role, true, r.URN, r.within.Key(string(role)), emptyBag)
 		}
 	}
-	// State, unlike a log, tells the root stack from one that has a parent or is pending.
+	// Only state can tell the root stack from a nested or pending one.
 	for i, field := range r.Fields {
 		switch {
 		case field.Role != Outputs:

@@ -10,9 +10,9 @@ import (
 	"github.com/pvwire/pvwire/resourceref"
 )
 
-// Subject is what a bag of values belongs to. Bags with the same subject have the same
-// properties, whichever record holds them. A resource is known by its type and name,
-// because a registration has no URN until it succeeds.
+// Subject is what a bag of values belongs to, such as one resource or the stack's config. A
+// property that is secret in one bag is secret in all bags of that subject. A resource is known by
+// its type and name, because a registration has no URN until it succeeds.
 type Subject struct{ Type, Name string }
 
 var (
@@ -26,7 +26,8 @@ var (
 // settingsCalls carry a provider's settings, mostly with their marks taken off.
 var settingsCalls = []string{"CheckConfig", "CheckConfig2", "DiffConfig", "Configure"}
 
-// SettingName returns the one spelling of a key such as aws:config:region in a subject.
+// SettingName returns a setting's name in a standard spelling, so that aws:config:region and
+// aws:region are the same setting.
 func SettingName(subject Subject, key string) string {
 	if subject == StackConfig {
 		return strings.Replace(key, ":config:", ":", 1)

@@ -15,7 +15,8 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/form"
 )
 
-// blankURN keeps a type of two parts, on which Go's SDK panics.
+// blankURN returns a made-up URN. If the original's type has only two parts, so does the new one,
+// because Go's SDK panics on such a type and the copy should show that.
 func blankURN(original resourceref.URN) resourceref.URN {
 	if strings.Count(string(original.Type()), ":") == 1 {
 		return "urn:pulumi:redacted::redacted::redacted:Redacted::redacted"
@@ -37,7 +38,8 @@ func envelope(signature string, fields map[string]inspect.Node) inspect.Node {
 	return inspect.NewMap(fields)
 }
 
-// blank keeps the kinds and envelopes of a revealed secret, and none of its data or keys.
+// blank replaces a revealed secret by one with the same kinds and envelopes, but none of its data
+// or keys.
 func blank(n inspect.Node) inspect.Node {
 	switch n.Tag() {
 	case inspect.Bool:
@@ -69,7 +71,8 @@ func blank(n inspect.Node) inspect.Node {
 	case inspect.Sealed:
 		return sealedMask
 	case inspect.Malformed:
-		// An unfamiliar signature is what a bug report needs. A familiar one would be valid alone.
+		// An unknown signature is kept, because a bug report needs it. A known one is not, because
+		// without its other fields the envelope would become valid.
 		if signature := n.Field(sig.Key).Text(); signatureShape.MatchString(signature) && !sig.IsSignature(signature) {
 			return envelope(signature, map[string]inspect.Node{})
 		}

@@ -44,7 +44,8 @@ func (r *redactor) Other(key string, n inspect.Node) (c *secrets.Change, isDecid
 	if r.standIns != nil && (!isNumber || !r.isProtocolNumber(key)) {
 		c = secrets.Between(n, r.standIns.node(r.opened(n), false))
 	}
-	// A float's envelope is read as a number, so the writer has to look at what else it holds.
+	// A float's envelope reads as a number, but may have other fields. The writer must look at
+	// those.
 	if c == nil && isNumber && r.mayHaveFloats {
 		c = secrets.ReplaceWith(n)
 	}
@@ -75,7 +76,8 @@ func (r *redactor) Text(key, before string) string {
 	if r.standIns != nil {
 		return r.standInFor(key, before)
 	}
-	// A copy is of no use if it cannot be told what its calls are, or how its secrets were kept.
+	// Method names and the type of the secrets provider stay, even if a secret has the same text.
+	// Without them the copy could not be read.
 	if r.known.Copies(before) == before || len(r.at.steps) == 1 && r.at.role() == "" && protocolWord.MatchString(before) {
 		return before
 	}
@@ -87,8 +89,8 @@ var (
 	opaqueBytes  = regexp.MustCompile(`^[A-Za-z0-9+/]{22,}={0,2}$`)
 )
 
-// material returns the stand-in for a salt, a wrapped key or a secure value. Where a user
-// chose the keys, their names are not enough to tell.
+// material returns the stand-in for a salt, a wrapped key or a secure value. In a map whose keys a
+// user chose, a key named "salt" proves nothing, so the value's shape must fit too.
 func (r *redactor) material(keys []string, text string, isUsers bool) (standIn string, isMaterial bool) {
 	material := secrets.MaterialAt(keys, text)
 	wasPasted := r.file.Form.Is(form.Guessed) && (opaqueBytes.MatchString(text) || slices.Contains(keys, "secrets_providers"))
@@ -108,7 +110,8 @@ func (r *redactor) copies(text string) string {
 	if masked == text {
 		return text
 	}
-	// A byte string stays one, and a mask may cut a character of any other string.
+	// A byte string must stay invalid UTF-8. Any other string must stay valid, though a mask may
+	// have cut a character.
 	if r.Copies++; !utf8.ValidString(text) {
 		return masked
 	}
@@ -121,8 +124,8 @@ var (
 	keyedByUser = regexp.MustCompile(`Dependencies$|^(detailedDiff|nameTable|providers|providerInputs|environment|tags)$`)
 )
 
-// Key keeps the names of Pulumi's own members, so that a file is readable even if one of its
-// secrets is such a word.
+// Key keeps the names of Pulumi's own members. So the copy is readable even if a secret is a word
+// such as "resources".
 func (r *redactor) Key(parent, key string, i int) string {
 	if r.standIns != nil && parent == "detailedDiff" && r.at.role() == "" {
 		key = r.path(key)

@@ -50,7 +50,7 @@ func (r *redactor) copyJSON(text io.Reader) error {
 	}
 	rest, err := io.ReadAll(text)
 	if r.file.IsCutOff() {
-		// The entry that breaks off is left out, since its secrets cannot be told.
+		// The incomplete last entry is left out, because it cannot be decoded to find its secrets.
 		rest = rest[:len(rest)-len(bytes.TrimLeft(rest, " \t\r\n"))]
 	}
 	if err == nil {
@@ -97,7 +97,7 @@ type recordEditor struct {
 	text    []byte
 	// printed is how much of the text has been printed or replaced.
 	printed int
-	// spelled is the value that was written last, which the next one mostly is too.
+	// spelled caches the last value that was written, because the next is usually the same.
 	spelled struct {
 		value    inspect.Node
 		spelling pvjson.Form
@@ -149,7 +149,7 @@ func (e *recordEditor) replace(raw, replacement []byte) {
 	e.printed = end
 }
 
-// value reads no further than it must if the change is the last of its record.
+// value applies a change to the next value. After the last change of a record it stops reading.
 func (e *recordEditor) value(c *secrets.Change, isLast bool) {
 	switch {
 	case c != nil && c.Parts == nil:
@@ -199,7 +199,7 @@ func (e *recordEditor) spell(n inspect.Node, old []byte) []byte {
 	case inspect.String:
 		return quote(n.Text())
 	case inspect.Number:
-		// Only a float's envelope that holds more than it should is written anew.
+		// A float's envelope stays as it is spelled, unless it has extra fields.
 		if before, err := pvjson.Decode(old, e.file.Form.Spelling, readOptions...); err == nil && before.Equal(n.Value()) && bytes.Count(old, []byte(":")) <= 2 {
 			return old
 		}

@@ -14,8 +14,8 @@ var placeholders = []string{
 	" Calling 'toString' on an 'Output<T>'",
 }
 
-// placeholderIn returns what has to be added to the replacement of a text, so that check
-// still finds that a program turned an Output into text there.
+// placeholderIn returns the placeholder that an SDK printed for an Output in a text, if any. It is
+// added to the text's stand-in, so that check finds the same fault in the copy.
 func placeholderIn(text string) string {
 	if !strings.Contains(text, "Output") {
 		return ""

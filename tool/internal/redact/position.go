@@ -16,7 +16,7 @@ type position struct {
 	roles *roleTree
 }
 
-// wholeRecord is the key of a record that has none. No bare value is known by it.
+// wholeRecord is the key of a value at the top of a record. It equals no property's name.
 const wholeRecord = "\x00"
 
 func lastKey(keys []string) string {
@@ -51,7 +51,7 @@ func (p *position) around(levels int) inspect.Node {
 	return p.parents[len(p.parents)-levels]
 }
 
-// keys returns those of the maps from the top of the file to here.
+// keys returns the keys of the maps from the top of the file to this position.
 func (p *position) keys() (keys []string) {
 	for _, step := range append(p.record.Path.Steps(), p.steps...) {
 		if step.Kind == codec.StepKey {
@@ -61,8 +61,7 @@ func (p *position) keys() (keys []string) {
 	return keys
 }
 
-// role returns that of the field that the position is in. It is empty among the members
-// of Pulumi's own messages.
+// role returns the role of the field that the position is in. It is empty outside property values.
 func (p *position) role() form.Role {
 	if p.roles == nil {
 		p.roles = &roleTree{}

@@ -11,8 +11,8 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/form"
 )
 
-// What stays of Pulumi's own messages when all text is to go. Whatever is not listed here
-// gets a stand-in, so a member that Pulumi adds later is safe.
+// These members of Pulumi's own messages stay when all text is replaced. Every other member gets a
+// stand-in, so a member that Pulumi adds later is safe.
 var (
 	// wordMembers hold a type, a method or one of a fixed set of words.
 	wordMembers = []string{
@@ -44,7 +44,8 @@ func isURN(text string) bool {
 	return err == nil
 }
 
-// isURNMember also looks at the key above, since some maps of URNs have a user's keys.
+// isURNMember reports whether a member holds URNs. It also looks at the parent's key, because some
+// maps of URNs have keys that a user chose.
 func (r *redactor) isURNMember(key string) bool {
 	keys := r.at.keys()
 	return urnMember.MatchString(key) || len(keys) > 1 && urnMember.MatchString(keys[len(keys)-2])
@@ -58,7 +59,7 @@ func (r *redactor) isProtocolNumber(key string) bool {
 	return slices.Contains(numberMembers, key) || len(keys) > 1 && slices.Contains(numberMembers, keys[len(keys)-2])
 }
 
-// standInFor decides about a string when all text is to go.
+// standInFor returns what replaces a string when all text is replaced.
 func (r *redactor) standInFor(key, before string) string {
 	switch role := r.at.role(); {
 	case key == "secretOutputNames" && r.at.around(2).Field("outputs").Has(before),
@@ -96,8 +97,8 @@ func (r *redactor) standInFor(key, before string) string {
 	return r.standIns.text(before)
 }
 
-// path gives stand-ins to the keys of a property path that lie inside a secret. A provider
-// that gets a secret bare reports its changes by them.
+// path gives stand-ins to the keys of a property path that lie inside a secret. A provider that
+// gets a secret unmarked names those keys when it reports a change.
 func (r *redactor) path(text string) string {
 	path, err := codec.ParsePath(text)
 	steps := path.Steps()

@@ -1,5 +1,5 @@
-// Package redact copies a file without its secrets, one record at a time. It changes
-// nothing else, not even the layout. What is secret, it asks the finder.
+// Package redact copies a file without its secrets, one record at a time. It changes nothing else,
+// not even the layout. Package secrets decides what is secret.
 package redact
 
 import (
@@ -32,7 +32,7 @@ type redactor struct {
 	file  *secrets.File
 	known *secrets.Known
 	out   *bufio.Writer
-	// standIns is nil unless all text is to go.
+	// standIns is nil unless all text is replaced.
 	standIns *standIns
 	at       position
 	// mayHaveFloats is set for a record whose text has the signature of a float.

@@ -44,7 +44,7 @@ func (s *standIns) ordinalOf(original string) string {
 	return strconv.Itoa(ordinal(s.texts, maphash.String(s.seed, original)))
 }
 
-// text keeps the mask, which in some forms stands for a secret.
+// text returns a string's stand-in. It keeps "[secret]", which in some forms stands for a secret.
 func (s *standIns) text(original string) string {
 	if original == secret.Mask {
 		return original
@@ -86,7 +86,7 @@ func (s *standIns) node(n inspect.Node, inSecret bool) inspect.Node {
 			fields[s.known.Key(key, i)] = s.node(n.Child(i), false)
 		}
 	}
-	// State spells a secret that is open with its plaintext.
+	// In state, an unencrypted secret is spelled with a plaintext field.
 	if n.Tag() == inspect.Secret {
 		return envelope(sig.Secret, map[string]inspect.Node{"value": fields["value"]})
 	}

@@ -46,8 +46,8 @@ func (f *File) findCompression() error {
 	return err
 }
 
-// measure runs through compressed data once, so that a bomb is refused before anything
-// is kept of it.
+// measure decompresses the file once, only to count its bytes. So a decompression bomb is refused
+// before any of it is kept.
 func (f *File) measure(format string) error {
 	err := f.readPlain(func(plain io.Reader) (err error) {
 		f.TextSize, err = copyLimited(io.Discard, plain)
@@ -68,7 +68,7 @@ func (f *File) measure(format string) error {
 // BreaksOff reports whether the compressed or encrypted data is known to end too soon.
 func (f *File) BreaksOff() bool { return f.Truncation != nil || f.breaksOff.Load() }
 
-// forgiving takes data that breaks off for the end, if it is told to.
+// forgiving is a reader that may report truncated data as an ordinary end of file.
 type forgiving struct {
 	reader   io.Reader
 	forgives bool

@@ -16,8 +16,8 @@ var ErrChanged = errors.New("the file changed while it was being read; try again
 type diskFile struct {
 	path string
 	info fs.FileInfo
-	// checksum is that of the first reading that reached the end. It shows a change
-	// that leaves the size and the time as they were.
+	// checksum is the CRC from the first reading that reached the end. It detects a change that
+	// keeps the file's size and time.
 	checksum atomic.Pointer[uint32]
 }
 
@@ -42,7 +42,7 @@ func (f *File) findOnDisk(path string) error {
 	return nil
 }
 
-// withoutPath is for messages that start with the file's name anyway.
+// withoutPath removes the path from an error, for messages that start with the file's name anyway.
 func withoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
@@ -61,8 +61,8 @@ func (d *diskFile) open() (io.ReadCloser, error) {
 	return &diskReader{disk: d, file: file}, nil
 }
 
-// diskReader hands out no byte of a file that has changed, because the secrets that
-// were learned in an earlier reading would not be that file's.
+// diskReader fails if the file has changed since an earlier reading. The new contents could have
+// secrets that were never learned, and so would not be masked.
 type diskReader struct {
 	disk     *diskFile
 	file     *os.File

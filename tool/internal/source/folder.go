@@ -13,10 +13,11 @@ func IsFolder(name string) bool {
 	return name != "-" && err == nil && info.IsDir()
 }
 
-// Files yields the names of the regular files under a folder, in order and at any
-// depth. enter picks the folders to go into, by their paths from the first one, with
-// forward slashes. Links to files count. What cannot be listed comes as an error that names it,
-// and the rest follows. So does a [PassedOver].
+// Files yields the names of the regular files under a folder, in order and at any depth. Links to
+// files count. enter picks the folders to go into. It gets their paths relative to folder, with
+// forward slashes.
+//
+// For a folder that cannot be listed, and for each [PassedOver], Files yields an error and goes on.
 func Files(folder string, enter func(path string) bool) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		// The function returns no error of its own.
@@ -41,8 +42,8 @@ func Files(folder string, enter func(path string) bool) iter.Seq2[string, error]
 	}
 }
 
-// PassedOver is the error for what is no fault, but is not read: a link to a folder, which may
-// lead in a circle, or something that is no file.
+// PassedOver names something that is not read, though nothing is wrong with it. That is a link to a
+// folder, which may lead in a circle, or a device, pipe or socket.
 type PassedOver struct{ Name, Why string }
 
 func (p PassedOver) Error() string { return p.Name + " was passed over, because " + p.Why }

@@ -41,7 +41,7 @@ func (o *Opener) Steps(name string, total int) (step func()) {
 	}
 }
 
-// Report calls Progress, which is set.
+// Report calls Progress, which must be set.
 func (o *Opener) Report(name string, percent int) {
 	o.progressLock.Lock()
 	defer o.progressLock.Unlock()

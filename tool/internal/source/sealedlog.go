@@ -59,7 +59,7 @@ type chunkReader struct {
 	file   *File
 	stored io.Reader
 	gcm    cipher.AEAD
-	// count is that of the chunks so far, and text is what is left of the last.
+	// count is the number of chunks read so far, and text is the unread rest of the last chunk.
 	count uint64
 	text  bytes.Buffer
 	room  int64

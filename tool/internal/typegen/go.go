@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// goFile collects the struct types. GetOutput gives maps and slices of any, which the
-// written code converts by way of JSON. So what JSON cannot carry stays an any.
+// goFile collects the struct types. GetOutput gives maps and slices of any, which the generated
+// code converts by way of JSON. So a value that JSON cannot carry keeps the type any.
 type goFile struct {
 	structs                strings.Builder
 	names                  scope

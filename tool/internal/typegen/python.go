@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// pythonFile collects the TypedDicts, each before the one that uses it. They are spelled as
-// calls, which take any key. Go's quoted strings are Python's too.
+// pythonFile collects the TypedDicts, each before the one that uses it. They use the call syntax,
+// which allows any key. A string that Go quotes is valid in Python too.
 type pythonFile struct {
 	dicts      strings.Builder
 	names      scope
@@ -67,7 +67,7 @@ func (f *pythonFile) use(name string) string {
 	return name
 }
 
-// typeOf takes the name for the TypedDict that the shape may need.
+// typeOf returns the Python type of a shape. name is for a TypedDict, if the shape needs one.
 func (f *pythonFile) typeOf(s *shape, name string) string {
 	if s.isOpaque() {
 		return f.use("Any")
