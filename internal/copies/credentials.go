@@ -37,8 +37,6 @@ type nameEnding struct {
 	kind NameKind
 }
 
-
-
 // endings has all the endings, longest first. mayEndName rules out most names by their last
 // two characters.
 var endings, mayEndName = func() (all []nameEnding, pairs [32][32]bool) {
@@ -84,7 +82,6 @@ func lower(c byte) byte {
 	}
 	return c
 }
-
 
 // endsIn ignores case, and the separators between words.
 func endsIn[T string | []byte](name T, ending string) bool {

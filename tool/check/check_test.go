@@ -228,7 +228,7 @@ func TestEveryRuleIsDescribedAndDocumented(t *testing.T) {
 	require.NoError(t, err)
 	for _, d := range check.Rules() {
 		described = append(described, string(d.Rule))
-		assert.True(t, strings.Contains(string(page), "| `"+string(d.Rule)+"` |"), d.Rule)
+		assert.Contains(t, string(page), "| `"+string(d.Rule)+"` |")
 	}
 	assert.ElementsMatch(t, declared, described)
 }

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pvwire/pvwire/codec"
@@ -94,11 +95,7 @@ func (s Scope) hasCandidate(n tree.Node) bool {
 	case tree.String, tree.Bytes:
 		return mayHaveSignIn(n.Raw()) || s != InText && mayBeJSONWithCredential(n.Raw())
 	case tree.List:
-		for _, item := range n.Items() {
-			if s.hasCandidate(item) {
-				return true
-			}
-		}
+		return slices.ContainsFunc(n.Items(), s.hasCandidate)
 	case tree.Map:
 		for i, entry := range n.Entries() {
 			name := entry.Key()
