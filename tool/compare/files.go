@@ -70,7 +70,7 @@ func (c *Comparison) eachResource(f func(group) error) error {
 	if c.old.hasConfig && c.new.hasConfig && !c.areAlike() {
 		c.skipped.note("stack config; compare the Pulumi.<stack>.yaml files for that")
 	}
-	held, err := c.old.HoldResources(nil)
+	held, err := c.old.HoldResources(c.mayDiffer())
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (c *Comparison) eachResource(f func(group) error) error {
 	}
 	// A log finishes with its resources in another order than it starts them.
 	waiting, next, newKeys := map[int]group{}, 0, keys{}
-	for now, err := range c.new.Resources(nil) {
+	for now, err := range c.new.Resources(c.mayDiffer()) {
 		if err != nil {
 			return err
 		}

@@ -15,12 +15,10 @@ const stepSide form.Role = "step"
 
 // pair returns what can be compared of one resource in the two files.
 func (c *Comparison) pair(then, now form.Resource) (g group, err error) {
-	// The engine keeps the ciphertext of a secret that has not changed, which saves decrypting it.
-	isSame := c.old.Form == c.new.Form && maps.EqualFunc(then.Sides, now.Sides, codec.Value.Equal)
-	if then, err = c.old.comparable(then, c.new, isSame); err != nil {
+	if then, err = c.old.comparable(then, c.new); err != nil {
 		return g, err
 	}
-	if now, err = c.new.comparable(now, c.old, isSame); err != nil {
+	if now, err = c.new.comparable(now, c.old); err != nil {
 		return g, err
 	}
 	if !c.byResource() {
@@ -43,7 +41,7 @@ func (c *Comparison) pair(then, now form.Resource) (g group, err error) {
 
 // comparable returns a resource with sides of its own, which are opened and spelled alike in
 // all forms.
-func (s *side) comparable(r form.Resource, other *side, staysSealed bool) (form.Resource, error) {
+func (s *side) comparable(r form.Resource, other *side) (form.Resource, error) {
 	sides := map[form.Role]codec.Value{}
 	maps.Copy(sides, r.Sides)
 	// Only a log has the inputs as the program sent them.
@@ -54,10 +52,8 @@ func (s *side) comparable(r form.Resource, other *side, staysSealed bool) (form.
 	if r.GivenID != "" && s.Form != other.Form {
 		sides[form.ID] = codec.String(r.GivenID)
 	}
-	if !staysSealed {
-		if err := s.UnsealResource(r); err != nil {
-			return r, err
-		}
+	if err := s.UnsealResource(r); err != nil {
+		return r, err
 	}
 	for role, v := range sides {
 		sides[role] = s.Form.ForComparing(v, s.mask)

@@ -33,6 +33,9 @@ type side struct {
 	tallies map[ownerID]tally
 	// ownerIDs has each record's owner, or 0 if the record has nothing to show.
 	ownerIDs []ownerID
+	// contents has a hash of each resource's sides and options, by a hash of its name. It is nil
+	// unless the form lists each resource once.
+	contents map[uint64]uint64
 }
 
 // ownerID is a hash of an owner's key.
@@ -74,7 +77,11 @@ func (c *Comparison) survey(before, after *secrets.File) error {
 }
 
 func newSide(file *secrets.File, label string) *side {
-	return &side{File: file, mask: form.Mask(label), deleted: map[string]bool{}, sections: map[string]bool{}, tallies: map[ownerID]tally{}}
+	s := &side{File: file, mask: form.Mask(label), deleted: map[string]bool{}, sections: map[string]bool{}, tallies: map[ownerID]tally{}}
+	if file.Form.Is(form.ListsEachOnce) {
+		s.contents = map[uint64]uint64{}
+	}
+	return s
 }
 
 func (s *side) note(r *form.Record) {
@@ -89,6 +96,36 @@ func (s *side) note(r *form.Record) {
 	}
 	if r.Deletes() {
 		s.deleted[nameOf(r.URN)] = true
+	}
+	if s.contents != nil && r.URN != "" {
+		name := maphash.String(seed, nameOf(r.URN))
+		s.contents[name] = maphash.Comparable(seed, [2]uint64{s.contents[name], s.digestOfResource(r)})
+	}
+}
+
+// digestOfResource hashes what a record has of a [form.Resource].
+func (s *side) digestOfResource(r *form.Record) uint64 {
+	options, _ := r.Options()
+	sum := maphash.String(seed, string(r.URN)+r.Copy) + changes.Digest(inspect.Of(options))
+	for _, field := range r.Fields {
+		if field.Final {
+			value := inspect.Of(s.Form.ForComparing(field.Value, s.mask))
+			sum = maphash.Comparable(seed, [3]uint64{sum, maphash.String(seed, string(field.Role)), changes.Digest(value)})
+		}
+	}
+	return sum
+}
+
+// mayDiffer returns a filter that passes over the resources whose sides and options are the
+// same in both files, so that they are not decoded again. It is nil if the survey cannot tell.
+func (c *Comparison) mayDiffer() func(resourceref.URN) bool {
+	if c.old.Form != c.new.Form || c.old.contents == nil {
+		return nil
+	}
+	return func(urn resourceref.URN) bool {
+		// Stacks are matched whatever their names.
+		name := maphash.String(seed, nameOf(urn))
+		return c.old.contents[name] != c.new.contents[name] || urn.Type() == resourceref.StackType
 	}
 }
 
