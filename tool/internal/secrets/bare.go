@@ -27,19 +27,19 @@ const (
 	CopiedNumber
 )
 
-// bareValues knows the unmarked values that were found in secret places.
+// bareValues has the plain values that were found in secret places. "Bare" means that a value is
+// secret, but has no mark.
 //
-// They are not marked in their records, because then diff could not see that a leak was
-// mended, nor trace where secrecy was lost. A printer gets a value without its place, so
-// each is known again by its key and its contents, or by its contents alone where a printer
-// has no key for it.
+// They are not marked in their records. Otherwise diff could not see that a leak was mended, and
+// trace could not see where secrecy was lost. The Masker gets a value without its path. So it
+// recognises a bare value by its key and its contents, or by its contents alone if there is no key.
 type bareValues struct {
 	reasons map[uint64]Reason
 	// outlines rules out most values without a look at their contents.
 	outlines map[uint64]bool
 	// keyLengths has a bit for the length of each key, and is quicker still.
 	keyLengths uint64
-	// limit is how many it takes. If it is 0, that is the limit on texts.
+	// limit is the most values that are kept. If it is 0, the limit on texts applies.
 	limit int
 	full  bool
 }
@@ -48,7 +48,7 @@ func outlineOf(key string, n inspect.Node) uint64 {
 	return mix(hashOf(key), uint64(n.Tag())<<56^uint64(n.Len())<<32^uint64(len(n.Text())))
 }
 
-// SaysNothing reports whether a value has no contents to hide.
+// SaysNothing reports whether a value has no contents to hide, as null or an empty string has none.
 func SaysNothing(n inspect.Node) bool {
 	switch n.Tag() {
 	case inspect.Null, inspect.Unknown:
@@ -59,7 +59,8 @@ func SaysNothing(n inspect.Node) bool {
 	return n.Tag().IsPlainContainer() && n.Len() == 0
 }
 
-// fingerprint hashes the data of a value that is revealed or holds no secret. It passes that of each part to found.
+// fingerprint hashes the data of a value, which must be revealed or hold no secret. It calls found
+// with each part and that part's hash.
 func fingerprint(n inspect.Node, found func(part inspect.Node, hash uint64)) uint64 {
 	n = n.Data()
 	hash := mix(uint64(n.Tag()), hashOf(n.Text()))

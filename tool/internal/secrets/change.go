@@ -6,8 +6,8 @@ import (
 	"github.com/pvwire/pvwire/codec/inspect"
 )
 
-// Change says what becomes of a value, so that all the rest of its text can stay as it is.
-// A nil Change is none.
+// Change lists only the parts of a value that change, so that the rest of its text can be copied as
+// it is. A nil Change changes nothing.
 type Change struct {
 	// Parts are the changes in a list or map, in order. Without any, Value replaces the whole.
 	Parts []PartChange
@@ -16,7 +16,7 @@ type Change struct {
 
 // PartChange is the change of one item or entry, of its key, or of both.
 type PartChange struct {
-	// Position is the part's own in a list, and that of its key among the sorted keys in a map.
+	// Position is the index of an item in a list, or of a key among a map's sorted keys.
 	Position       int
 	OldKey, NewKey string
 	Change         *Change
@@ -25,7 +25,7 @@ type PartChange struct {
 // ReplaceWith returns the change that puts a node in place of a whole value.
 func ReplaceWith(n inspect.Node) *Change { return &Change{Value: n} }
 
-// Between is ReplaceWith, unless the node after is the one before.
+// Between returns the change from one node to another, which is nil if they are the same node.
 func Between(before, after inspect.Node) *Change {
 	if after.Same(before) {
 		return nil

@@ -51,7 +51,7 @@ func inJSON(text string) (values []inspect.Node) {
 	if whole := decodeText(text); whole.Tag() != inspect.Null {
 		return []inspect.Node{whole}
 	}
-	// Each failure may have read all the rest of the text.
+	// A failed attempt may read all the rest of the text, so the attempts are limited.
 	const mostFailures = 8
 	for failures := 0; failures < mostFailures; {
 		key := strings.Index(text, sig.Key)
@@ -70,8 +70,8 @@ func inJSON(text string) (values []inspect.Node) {
 	return values
 }
 
-// inMessage needs no schema, which only the callback's registration could tell. It tries
-// each field that has an envelope as a Struct, as a message, and as JSON.
+// inMessage finds the values with envelopes in a protobuf message of unknown type. It tries each
+// field that has a signature as a Struct, as a message, and as JSON.
 func inMessage(wire []byte, depth int, values []inspect.Node) []inspect.Node {
 	const deepest = 6
 	if depth > deepest || !bytes.Contains(wire, []byte(sig.Key)) {

@@ -25,19 +25,20 @@ type File struct {
 	key     func() (secret.Decrypter, error)
 	// unsealOptions are made once, because there may be a great many secrets.
 	unsealOptions []codec.Option
-	// keepSealed: there is no key, or the user has been told that none fits.
+	// keepSealed says that there is no key, or that the user has been told that none fits.
 	keepSealed atomic.Bool
-	// learned: the finder knows all of the file's secrets that it can.
+	// learned says that the finder knows all of the file's secrets that it can.
 	learned bool
-	// isRedacted: one of its secrets holds the mask that redact writes.
+	// isRedacted says that one of the file's secrets holds the mask that redact writes.
 	isRedacted bool
-	// isSkimmed: it was learned in a way that holds only while it is the finder's only file.
+	// isSkimmed says that records were skipped in learning, which is safe only while the finder has
+	// no other file.
 	isSkimmed bool
-	// isBorrowed: it is one of SecretsFrom.
+	// isBorrowed says that the file is one of SecretsFrom.
 	isBorrowed bool
 	// fault is why the finder could not read it to its end.
 	fault error
-	// isExcused: that fault is only a gap.
+	// isExcused says that fault is reported as a gap, and stops nothing.
 	isExcused bool
 	// number is the file's position among those of the finder.
 	number int
@@ -45,7 +46,7 @@ type File struct {
 	own []int
 	// unopened counts, while learning, the secrets that stay encrypted.
 	unopened int
-	// hasCredentials says that the record which was learned last has some.
+	// hasCredentials says that the record which was learned last has a plain credential.
 	hasCredentials bool
 	// bags is scratch space.
 	bags []form.SubjectBag
@@ -86,7 +87,8 @@ func (f *File) Unseal(v codec.Value) (codec.Value, error) {
 	}
 	var failure error
 	opened = f.unsealEach(inspect.Reveal(v), &failure).Value()
-	// If the first thing in the way was a mask, the other error has no path.
+	// A printed mask cannot be opened either. If it came first, it hides the path of the real
+	// error.
 	if errors.Is(err, codec.ErrSealed) {
 		return opened, failure
 	}
@@ -141,7 +143,7 @@ func (k *lazyKey) Decrypt(ciphertext string) ([]byte, error) {
 // the finder of them on the way. An error names the file, and is the last thing yielded.
 func (f *File) Opened() iter.Seq2[*form.Record, error] { return f.opened(nil) }
 
-// opened takes a filter that passes over only records from which nothing is to be learned.
+// opened is Opened with a filter. The filter may skip only records that have no secrets to learn.
 func (f *File) opened(wanted form.Filter) iter.Seq2[*form.Record, error] {
 	return func(yield func(*form.Record, error) bool) {
 		if !f.learned {
@@ -199,8 +201,8 @@ func (f *File) FailedKey() error {
 	return nil
 }
 
-// Calls is [File.Opened] for the one record of each call that says the most. For a file that
-// has none it yields an error.
+// Calls is [File.Opened] with one record for each call: see [form.Record.IsCall]. For a file with
+// no calls it yields an error.
 func (f *File) Calls() iter.Seq2[*form.Record, error] {
 	return func(yield func(*form.Record, error) bool) {
 		found := false

@@ -1,7 +1,8 @@
-// Package secrets has the keys of a group of files, and the one finder of their secrets.
+// Package secrets finds the secrets of a group of files, and has the keys to open them.
 //
-// Files are opened through a [Finder], and all that is returned of them goes through its
-// [Masker]. There is no Masker until the secrets of those files have been learned.
+// To "learn" a file is to read it for its secrets. Files are opened through a [Finder], and
+// everything that is returned from them goes through its [Masker]. There is no Masker until all the
+// files have been learned.
 package secrets
 
 import (
@@ -40,7 +41,7 @@ type Finder struct {
 	// folders are those that the user gave, and stackFiles the files in them by their stacks' names.
 	folders    []string
 	stackFiles map[string][]string
-	// gaps are those that no file keeps itself.
+	// gaps are those that belong to no open file, such as a folder that was passed over.
 	gaps []Gap
 }
 
@@ -119,8 +120,9 @@ func (f *Finder) borrow() {
 // Files returns the open files, among them those of SecretsFrom.
 func (f *Finder) Files() []*File { return f.files }
 
-// Join returns one finder for files, and the files as it knows them. That is their own if
-// they share one. Otherwise it is a new one, with all the files of theirs.
+// Join returns one finder that knows all the files, and the files as that finder has them. If the
+// files share a finder, it is that one. Otherwise it is a new one, which also has the other files
+// of their finders.
 func Join(files ...*File) (*Finder, []*File) {
 	if len(files) > 0 && !slices.ContainsFunc(files, func(file *File) bool { return file.finder != files[0].finder }) {
 		return files[0].finder, files

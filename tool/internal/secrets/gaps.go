@@ -39,8 +39,8 @@ const (
 	NotLookedFor = ", whose plain copies were not looked for"
 )
 
-// Gaps returns, masked, what the readings so far have missed. consequence is what it means
-// for the caller's job that a secret stayed encrypted.
+// Gaps returns, masked, what the readings so far have missed. consequence says what an unopened
+// secret means for the caller's job, such as [NotMasked].
 func Gaps[T ~struct {
 	File   string
 	Sealed int
@@ -55,7 +55,7 @@ func Gaps[T ~struct {
 	for _, gap := range f.unmaskedGaps(consequence) {
 		masked = append(masked, T(Gap{masker.Text(gap.File), gap.Sealed, masker.Text(gap.Reason)}))
 	}
-	// This one quotes nothing, and would itself be masked whole.
+	// This reason quotes no file. It must not be masked, because a full finder masks all text.
 	if isFull() {
 		masked = append(masked, T(Gap{Reason: "there are more secrets than the limit of 4 million, so all that could be a copy of one was masked"}))
 	}

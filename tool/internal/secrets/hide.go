@@ -16,9 +16,9 @@ type Editor interface {
 	Secret(n inspect.Node) inspect.Node
 	// Whole is for a plain value that has to be hidden as a whole.
 	Whole(n inspect.Node, why Reason) inspect.Node
-	// Text is for a string that stands under a key, and Key for the i-th key of the map that
-	// stands under parent. Both hide at least what [Known.Copies] does, unless the text is
-	// one of Pulumi's own words.
+	// Text is for a string that stands under a key. Key is for the i-th key of the map that stands
+	// under parent. Both hide at least what [Known.Copies] hides, unless the text is one of
+	// Pulumi's own words.
 	Text(key, text string) string
 	Key(parent, key string, i int) string
 	// Other may take over any value that is neither a string, a list nor a map.
@@ -28,7 +28,8 @@ type Editor interface {
 	Leave()
 }
 
-// Hide is the one decision of what to hide in a revealed value that stands under a key.
+// Hide decides what to hide in a revealed value that stands under a key. Masking and redacting both
+// use it, so they cannot disagree.
 func (k *Known) Hide(key string, n inspect.Node, e Editor) *Change {
 	if n.IsSecret() {
 		return Between(n, e.Secret(n))
@@ -64,7 +65,7 @@ func (k *Known) Hide(key string, n inspect.Node, e Editor) *Change {
 	return nil
 }
 
-// envelopeKeys stay, so that an envelope is still one if a secret is such a word.
+// envelopeKeys are never masked. So an envelope stays valid even if a secret is the word "value".
 var envelopeKeys = []string{"dependencies", "packageVersion"}
 
 func (k *Known) hideParts(key string, n inspect.Node, e Editor) *Change {

@@ -137,8 +137,8 @@ func (k *Keyring) hasPassphrase() bool {
 	return isSet || file != "" || len(k.Passphrases) > 0
 }
 
-// passphrases yields those to try. Unlike the engine it goes on from the first variable to the
-// file that the second names, so that two stacks can be opened at once.
+// passphrases yields the passphrases to try. The engine ignores PULUMI_CONFIG_PASSPHRASE_FILE if
+// PULUMI_CONFIG_PASSPHRASE is set. Here both are tried, so that two stacks can be opened at once.
 func (k *Keyring) passphrases(yield func(string, error) bool) {
 	for _, given := range k.Passphrases {
 		if !yield(given.Reveal(), nil) {

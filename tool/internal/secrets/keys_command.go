@@ -15,9 +15,9 @@ import (
 	"github.com/pvwire/pvwire/secret/passphrase"
 )
 
-// unwrapDataKey runs the user's command for the key of a cloud secrets provider. What the
-// file says reaches the command only as standard input and as a variable, so that no shell
-// reads it. What the command prints may be a key or a token, so no error quotes it.
+// unwrapDataKey runs the user's command to decrypt the data key of a cloud secrets provider. Text
+// from the file reaches the command only as standard input and as a variable, so the shell never
+// parses it. The command may print a key or a token, so no error quotes its output.
 func (k *Keyring) unwrapDataKey(provider state.SecretsProvider) (secret.Decrypter, error) {
 	wrapped, err := wrappedKey(provider)
 	if err != nil {

@@ -16,10 +16,10 @@ type Known struct {
 	Texts  copies.Set
 	places places
 	bare   bareValues
-	// paths has the property paths that name keys inside secrets, and what they are masked to.
+	// paths maps each property path that names a key inside a secret to its masked form.
 	paths map[string]string
-	// harmless has hashes of recent short texts that held no secret, with the number of
-	// secrets that were known. Most keys, and many strings, come again and again.
+	// harmless caches recent short texts that held no secret, because most keys and many strings
+	// repeat. Each hash includes the number of known secrets, so a new secret makes it stale.
 	harmless [1 << 14]uint64
 	long     longTexts
 	// sought has the texts that find looks for, which are masked like secrets.
@@ -62,11 +62,12 @@ func (k *Known) Copies(text string) string {
 	return result
 }
 
-// longTexts keeps what recent long texts are masked to. A long key is in the path of every
-// value below it, and a log has each document many times.
+// longTexts caches the masked forms of recent long texts. A long key is in the path of every value
+// below it, and a log has each document many times.
 type longTexts struct {
 	masked map[string]string
-	// size is that of the texts, and known is how many secrets were known for them.
+	// size is the total length of the texts. known is how many secrets were known when they were
+	// masked.
 	size, known int
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/form"
 )
 
-// What check asks the finder.
+// This file has the questions that package check asks the finder.
 
 // Learn is [File.Opened] without the records that a later one repeats. Once it has ended,
 // [File.LeakAt] knows the file's secrets.
@@ -30,7 +30,7 @@ func (f *File) LeakAt(n inspect.Node) copies.Leak {
 	return f.noted(f.finder.Known.Texts.LeakAt(tree.Node(n.Value()), f.ownNumbers()...))
 }
 
-// ownNumbers returns the files whose secrets the user says are this file's.
+// ownNumbers returns the numbers of this file and of the files of SecretsFrom.
 func (f *File) ownNumbers() []int {
 	if f.own == nil {
 		for _, other := range f.finder.files {

@@ -81,9 +81,9 @@ func (r *recentHashes) has(hash uint64) bool {
 	return had
 }
 
-// eachSecret calls found on all that a record marks as secret, revealed: in envelopes, as
-// secure config, and inside strings. It counts in unopened what stays encrypted. It is
-// quicker without paths, and found must then not ask for one.
+// eachSecret calls found with each revealed secret that a record marks: in envelopes, as secure
+// config, and inside strings. It counts in unopened the secrets that stay encrypted. Without
+// withPaths it is quicker, and found must not call path.
 func (f *File) eachSecret(r *form.Record, unopened *int, withPaths bool, found func(n inspect.Node, path func() codec.Path)) {
 	w := secretWalk{file: f, unopened: unopened, found: found}
 	if withPaths {
@@ -102,8 +102,8 @@ type secretWalk struct {
 	found    func(n inspect.Node, path func() codec.Path)
 }
 
-// part returns whether the items or values of the node are still to be looked at. depth
-// counts the strings around it.
+// part handles one node, and reports whether to go on into its children. depth counts the strings
+// of JSON text around the node.
 func (w *secretWalk) part(n inspect.Node, path func() codec.Path, depth int) bool {
 	if n.IsSecret() {
 		if n.HoldsSealed() && depth > 0 {
@@ -139,7 +139,7 @@ func (w *secretWalk) part(n inspect.Node, path func() codec.Path, depth int) boo
 	return true
 }
 
-// all goes through a value whose parts have no paths of their own.
+// all walks a value from inside a string. Each part of it gets the string's path.
 func (w *secretWalk) all(n inspect.Node, path func() codec.Path, depth int) {
 	if w.part(n, path, depth) {
 		for _, child := range n.Children() {

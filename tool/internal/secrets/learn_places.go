@@ -151,8 +151,9 @@ func (k *Known) learnCredential(g Guess, learn copies.Learner) {
 	}
 }
 
-// learnListed notes the secrets in lists that cannot be known by their content, because they
-// are short or no strings. Their place does not tell either: a provider may change a list's order.
+// learnListed notes the secret items of a list that are too short to search for, or are no strings.
+// Their index is no help, because a provider may change a list's order. So any equal item under the
+// same key is hidden.
 func (k *Known) learnListed(key string, n inspect.Node, inList bool) {
 	inList = inList || n.Tag() == inspect.List
 	for i, child := range n.Children() {
@@ -166,7 +167,7 @@ func (k *Known) learnListed(key string, n inspect.Node, inList bool) {
 	}
 }
 
-// learnPath notes a property path that goes on inside a secret, and so names its keys.
+// learnPath notes a property path that leads into a secret. Such a path reveals the secret's keys.
 func (k *Known) learnPath(subject form.Subject, text string) {
 	path, err := codec.ParsePath(text)
 	steps := path.Steps()
@@ -201,8 +202,8 @@ var (
 	secretVariable = regexp.MustCompile(`(?i)pass|secret|token|key|cred|auth|(^|_)(pw|pat|pin)($|_)|_pwd`)
 )
 
-// learnEnvironment hides every variable. Only the values that may be credentials are looked
-// for elsewhere: the others are paths and names, which stand all over a log.
+// learnEnvironment hides every variable where it stands. Only values that may be credentials are
+// also searched for elsewhere. The others are paths and names, which stand all over a log.
 func (k *Known) learnEnvironment(key string, list inspect.Node, learn copies.Learner) {
 	var config, secretKeys inspect.Node
 	for i, variable := range list.Children() {

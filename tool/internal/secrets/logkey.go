@@ -49,8 +49,8 @@ type sealedLogError struct{ why error }
 func (e sealedLogError) Error() string   { return errSealedLog.Error() + "; " + Cure(e.why) }
 func (e sealedLogError) Unwrap() []error { return []error{errSealedLog, e.why} }
 
-// keysForLog yields the key that the file was lent, those of SecretsFrom, and those of the
-// stacks of the log's name.
+// keysForLog yields the keys that may open a log: one that the file was lent, those of SecretsFrom,
+// and those of the stacks that have the name in the log's file name.
 func (f *File) keysForLog(yield func(secret.Decrypter, error) bool) {
 	if key, err := f.Key(); err == nil && !yield(key, nil) {
 		return

@@ -6,8 +6,8 @@ import (
 	"github.com/pvwire/pvwire/secret/passphrase"
 )
 
-// Material is a kind of text that is no secret itself, but lets a guessed passphrase be
-// tested or a stolen key be used.
+// Material is a kind of text that is no secret, but helps an attacker. With a salt, for example, a
+// guessed passphrase can be tested.
 type Material uint8
 
 // The kinds of material.
@@ -39,7 +39,7 @@ func MaterialAt(keys []string, text string) Material {
 	return NoMaterial
 }
 
-// StandIn returns text of the same kind that is well-formed, and of no use.
+// StandIn returns well-formed text of the same kind that opens nothing.
 func (m Material) StandIn() string {
 	return [...]string{SecureValue: passphrase.BlankCiphertext, Salt: passphrase.BlankSalt, WrappedKey: "AAAA"}[m]
 }

@@ -48,8 +48,9 @@ func (p place) step(s codec.Step) place {
 type places struct {
 	// marked is true where a secret stood, and false on the way to one.
 	marked map[place]bool
-	// visits lists the subjects of the records in the order of their reading. gained has,
-	// for a subject, how many visits there had been when it last got a new mark.
+	// visits lists the subject of each record, in the order of reading. gained has, for each
+	// subject, the length of visits when the subject last got a new mark. Records before that must
+	// be read again.
 	visits []visit
 	gained map[place]int
 	// keyLengths has a bit for the length of each key that is marked, and rules out most others.
@@ -138,8 +139,8 @@ func (p *places) takeStale() map[int32]map[int]bool {
 	return stale
 }
 
-// SecretFrom returns how many steps of a path in a subject's values lead to a secret, if
-// any do.
+// SecretFrom returns the number of steps after which a path in a subject's values enters a secret,
+// if it does.
 func (k *Known) SecretFrom(subject form.Subject, steps []codec.Step) (count int, found bool) {
 	at := placeOf(subject)
 	for i, step := range steps {

@@ -20,9 +20,9 @@ func (f *Finder) OpenVersion(name string) (*File, error) {
 	return file, nil
 }
 
-// LearnVersions learns the secrets of each series of versions, in memory that grows with the
-// secrets and not with the versions. name is what a gap calls them all. A version that cannot
-// be read gives what it can, and its caller meets the fault again.
+// LearnVersions learns the secrets of each series of versions. Its memory grows with the number of
+// secrets, and not of versions. A gap about them has the given name. A damaged version is learned
+// up to the damage, and the caller meets the error when it reads that version.
 func (f *Finder) LearnVersions(name string, series ...[]*File) {
 	if f.ShowSecrets {
 		return

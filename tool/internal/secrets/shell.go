@@ -9,9 +9,11 @@ import (
 	"syscall"
 )
 
-// runShell runs a command line, once setUp has prepared it, and ends it if the context or this
-// process ends first. For that a watcher beside the command reads a pipe from us, and kills
-// the command if the pipe closes without a line. That works even if we are killed outright.
+// runShell runs a command line, after setUp has prepared it. The command ends if the context or
+// this process ends first.
+//
+// For that, a second shell waits on a pipe from this process. If the pipe closes without a line,
+// that shell kills the command. This works even after a SIGKILL.
 func runShell(ctx context.Context, line string, setUp func(*exec.Cmd)) error {
 	watched, alive, err := os.Pipe()
 	if err != nil {
@@ -19,8 +21,9 @@ func runShell(ctx context.Context, line string, setUp func(*exec.Cmd)) error {
 	}
 	defer watched.Close()
 	defer alive.Close()
-	// A group of its own lets the watcher kill a whole pipeline. But only the terminal's own
-	// group may ask the user for a code, and there Ctrl-C reaches all of the pipeline anyway.
+	// With a process group of its own, a whole pipeline can be killed. But only the terminal's
+	// group may ask the user for a code, so on a terminal the command stays in that group. There
+	// Ctrl-C reaches the whole pipeline anyway.
 	victim := "0"
 	if terminal, err := os.Open("/dev/tty"); err == nil {
 		victim = "$$"

@@ -9,12 +9,13 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/form"
 )
 
-// Without a key, most resources in a state file have nothing to teach: their secrets are sealed,
-// and nothing plain stands in a secret's place. A look at the text tells that several times
-// quicker than decoding does. A test holds skimming to the same results as reading everything.
+// Without a key, most resources in a state file have no secrets to learn: their secrets are sealed,
+// and no plain value stands in a secret's place. To skim is to see that from the raw text, which is
+// several times quicker than decoding it. A test checks that skimming learns the same as reading
+// everything.
 
-// canSkim is false if a mark in one record could bear on another file, or if more than the
-// text decides what is secret.
+// canSkim is false if there is another file, in which a mark from this one could hide a value. It
+// is also false if a key or a schema may reveal more secrets.
 func (f *File) canSkim() bool {
 	return f.Form.Is(form.NamesItsProvider) && len(f.finder.files) == 1 && f.Schemas == nil && !f.keys.canOpenAny()
 }
