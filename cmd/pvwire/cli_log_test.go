@@ -43,7 +43,12 @@ func TestAnEncryptedLogOpensWithItsStacksKey(t *testing.T) {
 		assert.Contains(t, run([]byte(redacted.stdout), "show", "-", "-r", "a").stdout, "secret(map{string})")
 	}
 
+	// A file of any name in the folder may have the key.
+	require.NoError(t, os.Rename(settings, filepath.Join(folder, "saved.yaml")))
+	assert.Contains(t, run(nil, "redact", folder, "--out", t.TempDir()).stderr, cliLogName+": redacted")
+
 	t.Setenv("PULUMI_CONFIG_PASSPHRASE", "wrong")
+	assert.Equal(t, 2, run(nil, "redact", folder, "--out", t.TempDir()).status)
 	assert.Regexp(t, `"reason": ".*the log is encrypted; the passphrase is wrong`, run(nil, "find", folder, "--text", "x", "-o", "json").stdout)
 }
 
@@ -64,11 +69,22 @@ func TestTraceGivesThePlannersDecisions(t *testing.T) {
 		return " (oldprops=" + loggedValue(t, old) + " inputs=" + loggedValue(t, news)
 	}
 	replaced := decision("to replace", inputs(`{"zone":"a","size":1}`, `{"zone":"b","size":2}`)+" replaceKeys=[zone])")
-	text := []byte(replaced + replaced + decision("to delete", " due to replacement"))
+	starts := func(isPreview string) string {
+		return `{"level":"INFO","msg":"*** Starting Update(preview=%v) ***","pulumi.log.arg0":` + isPreview + "}\n"
+	}
+	text := []byte(starts("true") + replaced + starts("false") + replaced + decision("to delete", " due to replacement"))
 	assert.Equal(t, "n  C  → replace: zone\n", run(text, "trace", "-").stdout)
 	assert.Regexp(t, `^urn.*\nstate.*\n.*size +1\n.*zone +"a"\nplanner.*: replace\n +replaced because of zone\n.*size.*1 → 2\n.*zone.*\nplanner.*: delete\n +due to replacement\n$`,
 		run(text, "trace", "-", "-r", "n").stdout)
 	assert.Contains(t, run([]byte(decision("to update", inputs(`{"a":1}`, `{"a":S(1)S}`)+")")), "trace", "-").stdout, "no input changed")
+	assert.Contains(t, run([]byte(starts("true")+replaced), "trace", "-", "-r", "n").stdout, "Plan (preview): replace")
+	assert.Equal(t, "n  C  → replace\n    asked for, as by --replace or pulumi state taint\n",
+		run([]byte(decision("to replace", inputs(`{}`, `{}`)+" replaceKeys=[id])")), "trace", "-").stdout)
+	assert.Equal(t, "n  C  → replace\n", run([]byte(decision("to replace", " (replaceKeys=%v)")), "trace", "-").stdout)
+	failed := []byte(decision("to create", " (inputs="+loggedValue(t, `{"pw":S("CANARY-pass")S}`)+")") +
+		`{"level":"INFO","msg":"StepExecutor worker(4): step create on urn:pulumi:s::p::a:b:C::n failed with an error: bad CANARY-pass"}` + "\n")
+	assert.Equal(t, "n  C  → failed in create: bad [secret]\n", run(failed, "trace", "-").stdout)
+	assert.Contains(t, run(failed, "trace", "-", "-r", "n").stdout, "error  bad [secret]\n")
 	assert.Contains(t, run(wiretest.Sample(t, "cli/verbose.jsonl"), "trace", "-", "-r", "a").stdout, "port:{5432}")
 	assert.Contains(t, run([]byte(`{"level":"INFO","msg":"Hello"}`+"\n"), "trace", "-").stderr, "none of the planner's decisions")
 }

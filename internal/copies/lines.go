@@ -3,12 +3,12 @@ package copies
 import (
 	"slices"
 	"strings"
-
-	"github.com/pvwire/pvwire/sig"
 )
 
 // MaskLines is [Set.Mask] for a long text such as console output. Where Mask would hide all of
 // the text, it hides one line. It also returns how many masks it wrote.
+//
+// A secret's envelope whose end cannot be found keeps its signature. The caller must look for that.
 func (s *Set) MaskLines(text string) (masked string, count int) {
 	var spans []span
 	var starts []int
@@ -17,7 +17,10 @@ func (s *Set) MaskLines(text string) (masked string, count int) {
 		starts = append(starts, at)
 		for _, found := range s.search(strings.TrimRight(line, "\r\n"), false) {
 			if found.start, found.end = found.start+at, found.end+at; found.cause == enveloped {
-				found.start, found.end = blockAround(text, found.start, found.end)
+				var isBounded bool
+				if found.start, found.end, isBounded = envelopeAround(text, found.start, found.end); !isBounded {
+					continue
+				}
 			}
 			spans = append(spans, found)
 		}
@@ -55,30 +58,4 @@ func (s *Set) inWindow(text string, starts []int, spans []span) []span {
 		return s.inWindow(text, starts[middle:], s.inWindow(text, starts[:middle+2], spans))
 	}
 	return spans
-}
-
-// blockAround widens a line that has only an envelope's signature to the lines around it that
-// are indented as far. That is the whole envelope, if it is printed as YAML or as indented JSON.
-func blockAround(text string, start, end int) (wideStart, wideEnd int) {
-	const longestSignatureLine = 2*len(sig.Key) + 16
-	indentOf := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t-")) }
-	own := text[start:end]
-	if len(strings.TrimSpace(own)) > longestSignatureLine || indentOf(own) == 0 {
-		return start, end
-	}
-	// A dash starts an item of a list, and with it the envelope.
-	for !strings.HasPrefix(strings.TrimSpace(text[start:end]), "-") && start > 0 {
-		before := strings.LastIndexByte(text[:start-1], '\n') + 1
-		if indentOf(text[before:start]) < indentOf(own) {
-			break
-		}
-		start = before
-	}
-	for line := range strings.Lines(text[end:]) {
-		if strings.TrimSpace(line) != "" && indentOf(line) < indentOf(own) {
-			break
-		}
-		end += len(line)
-	}
-	return start + indentOf(text[start:end]), len(strings.TrimRight(text[:end], " \t\r\n"))
 }

@@ -22,7 +22,9 @@ func changeLeaky(t *testing.T, s *sandbox) {
 	save := func(name string, text []byte) { require.NoError(t, os.WriteFile(s.path("run", name), text, 0o600)) }
 	require.NoError(t, os.Mkdir(s.path("run"), 0o700))
 	save("summary.json", s.pulumi(t, "leaky", "preview", "--output", "json", "--replace", leakyVM))
-	printed, err := s.engineCommand(t, "leaky", "up", "--yes", "--diff", "-v", "9", "--logtostderr", "--replace", leakyVM).CombinedOutput()
+	up := s.engineCommand(t, "leaky", "up", "--yes", "--diff", "-v", "9", "--logtostderr", "--replace", leakyVM)
+	up.Env = append(up.Env, "PULUMI_DEBUG_GRPC="+s.path("replace.grpc.jsonl"))
+	printed, err := up.CombinedOutput()
 	require.NoError(t, err, "%s", printed[max(len(printed)-2000, 0):])
 	save("verbose.txt", printed)
 	save("console.txt", s.pulumi(t, "leaky", "preview", "--diff", "--show-sames"))
@@ -65,6 +67,10 @@ func TestEverythingThatARunLeavesBehindCanBeSearchedAndRedacted(t *testing.T) {
 			assert.Contains(t, string(journey), "Plan: replace")
 			assert.Empty(t, canariesIn(journey), log)
 		}
+	})
+
+	t.Run("trace sees a replacement that no Diff asked for", func(t *testing.T) {
+		assert.Regexp(t, `(?m)^vm +Vm .*→ replace\n +no Diff asked for this`, string(succeed(t, s.pvwire(t, "trace", s.path("replace.grpc.jsonl")))))
 	})
 
 	t.Run("each file has its form", func(t *testing.T) {

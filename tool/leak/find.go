@@ -8,6 +8,7 @@ import (
 	"iter"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pvwire/pvwire/codec"
 	"github.com/pvwire/pvwire/internal/copies"
@@ -37,7 +38,7 @@ type Search struct {
 	// Files counts those that were searched.
 	Files int
 	// Unsearched names all that may hold the text unseen: secrets that stayed encrypted, text
-	// with too many escapes, and folders that were passed over.
+	// with too many escapes, binary files, and folders that were passed over.
 	Unsearched []pvfile.Gap
 	// Errors name the files that could not be read at all.
 	Errors []error
@@ -55,6 +56,7 @@ func Find(g *pvfile.Group, text string, paths ...string) (Search, error) {
 		return Search{}, errors.New("the text to find is empty")
 	}
 	s := searcher{finder: secrets.FinderOf(g), needle: copies.NewNeedle(text), textLength: len(text)}
+	s.isASCII = utf8.RuneCountInString(text) == len(text)
 	s.finder.Known.Seek(s.needle)
 	s.finder.NoteFolders(paths)
 	for _, path := range paths {
@@ -88,6 +90,7 @@ type searcher struct {
 	finder     *secrets.Finder
 	needle     *copies.Needle
 	textLength int
+	isASCII    bool
 	// checkpoint is the last file of a stack's history that has a salt.
 	checkpoint *secrets.File
 }
@@ -156,13 +159,14 @@ func (s *searcher) lendKey(name string, file *secrets.File) {
 
 // plainText finds what is in no value: in a comment, or past the place where a file is damaged.
 func (s *searcher) plainText(file *secrets.File) error {
-	seen := copies.Absent
+	seen, isText := copies.Absent, true
 	err := file.Read(func(text io.Reader) error {
 		// Windows overlap by more than any likely encoding of the needle takes.
 		overlap := 4<<10 + 16*s.textLength
 		var window bytes.Buffer
 		for {
 			_, err := io.CopyN(&window, text, int64(1<<20+overlap))
+			isText = isText && s.canSearch(window.Bytes())
 			if seen = max(seen, s.inLines(window.String())); seen == copies.InFull || errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
@@ -172,7 +176,17 @@ func (s *searcher) plainText(file *secrets.File) error {
 		}
 	})
 	s.add(file, Match{}, seen)
+	if !isText && seen == copies.Absent && !file.Form.Is(form.Binary) {
+		s.finder.AddGap(file.Name, file.Name+" is not UTF-8 text, so it may hold the text in another encoding")
+	}
 	return file.Explain(err)
+}
+
+// canSearch reports whether the needle would have its usual bytes in a window of a file.
+func (s *searcher) canSearch(window []byte) bool {
+	// A window may cut a character at either end.
+	whole := bytes.TrimFunc(window, func(r rune) bool { return r == utf8.RuneError })
+	return bytes.IndexByte(window, 0) < 0 && (s.isASCII || utf8.Valid(whole))
 }
 
 // inLines searches each line by itself if the text as a whole is too tangled. The escapes of

@@ -33,7 +33,7 @@ func RedactAll(g *pvfile.Group, folder string, paths []string, opts ...Option) (
 	b := batch{finder: secrets.FinderOf(g), folder: folder}
 	defer b.removeDrafts()
 	for _, step := range []func() error{
-		func() error { return b.open(paths) }, b.learn, b.name, func() error { return b.draft(opts) }, b.publish,
+		func() error { return b.open(paths) }, func() error { return b.learn(opts) }, b.name, func() error { return b.draft(opts) }, b.publish,
 	} {
 		if err := step(); err != nil {
 			return nil, nil, b.finder.Safe(err)
@@ -84,15 +84,15 @@ func (b *batch) openFolder(folder string, keepsName bool) error {
 	if err != nil {
 		return err
 	}
-	enter := func(below string) bool {
-		name := filepath.Join(folder, below)
-		return !isSameFile(name, b.folder) && entersFolder(b.finder, name)
-	}
+	enter := func(below string) bool { return entersFolder(b.finder, filepath.Join(folder, below)) }
 	for name, err := range source.Files(folder, enter) {
 		if b.finder.NotePassedOver(err) {
 			continue
 		} else if err != nil {
 			return err
+		}
+		if isInside(name, b.folder) && isInside(b.folder, folder) {
+			return fmt.Errorf("%s is among the inputs, so writing there could overwrite an input; empty it, or choose another folder", b.folder)
 		}
 		file, err := b.finder.OpenIf(name, func(file *form.File) (bool, error) {
 			// credentials.json has the CLI's own access tokens, which nothing marks.
@@ -115,25 +115,26 @@ func (b *batch) openFolder(folder string, keepsName bool) error {
 
 // learn reads all the files for their secrets. An encrypted log in a folder that cannot be opened
 // gets no copy, and becomes a gap.
-func (b *batch) learn() error {
+func (b *batch) learn(opts []Option) error {
 	for _, job := range b.jobs {
 		job.file.WillReread()
 	}
-	err := b.finder.LearnAll()
 	b.jobs = slices.DeleteFunc(b.jobs, func(job *job) bool { return job.wasInFolder && job.file.ExcuseSealedLog() })
-	if err != nil {
-		err = b.finder.LearnAll()
+	var files []*secrets.File
+	for _, job := range b.jobs {
+		files = append(files, job.file)
 	}
-	if err == nil && len(b.jobs) == 0 {
-		return errors.New("there is no file to redact")
+	if err := prepare(b.finder, files, opts); err != nil || files != nil {
+		return err
 	}
-	return err
+	return errors.New("there is no file to redact")
 }
 
 // name gives each copy its place. Files of the same name are told apart by their folders.
 func (b *batch) name() error {
 	claims, inputs := map[string]int{}, map[string]bool{}
 	for _, job := range b.jobs {
+		job.relative = b.finder.Known.Copies(job.relative)
 		claims[job.relative]++
 	}
 	for _, file := range b.finder.Files() {
@@ -154,6 +155,13 @@ func (b *batch) name() error {
 		}
 		taken[job.target] = true
 	}
+	for _, job := range b.jobs {
+		for parent := filepath.Dir(job.relative); parent != "."; parent = filepath.Dir(parent) {
+			if name := filepath.Join(b.folder, parent); taken[name] {
+				return fmt.Errorf("a file and a folder would both be copied to %s; give the folder that holds them", name)
+			}
+		}
+	}
 	return nil
 }
 
@@ -167,6 +175,11 @@ func realPath(name string) string {
 	return resolved
 }
 
+// isInside reports whether a file or folder lies below a folder.
+func isInside(name, folder string) bool {
+	return strings.HasPrefix(realPath(name), realPath(folder)+string(filepath.Separator))
+}
+
 func isSameFile(a, b string) bool {
 	x, errX := os.Stat(a)
 	y, errY := os.Stat(b)
@@ -175,11 +188,6 @@ func isSameFile(a, b string) bool {
 
 // draft writes each copy under a temporary name.
 func (b *batch) draft(opts []Option) error {
-	for _, job := range b.jobs {
-		if err := checkReady(job.file, opts); err != nil {
-			return err
-		}
-	}
 	for _, job := range b.jobs {
 		if err := os.MkdirAll(filepath.Dir(job.target), 0o755); err != nil {
 			return err

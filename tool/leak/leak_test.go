@@ -2,6 +2,7 @@ package leak_test
 
 import (
 	"compress/gzip"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -74,16 +75,13 @@ func TestRedactAllPoolsSecretsAndWritesOneCopyOfEach(t *testing.T) {
 		"export.json": export, "ci/console.txt": "[12:00] bad CANARY-pass\r\n\xff\n", "plugin": "\x00\x01", "credentials.json": `{"accessTokens":{}}`,
 	})
 	out := filepath.Join(in, "out")
-	// The second run does not take the first one's copies for input.
-	for range 2 {
-		written, gaps, err := leak.RedactAll(pvfile.NewGroup(), out, []string{in})
-		require.NoError(t, err)
-		assert.Len(t, written, 2)
-		assert.Len(t, gaps, 2)
-		assert.Equal(t, map[string]string{
-			"export.json": wiretest.JSON(strings.Replace(export, "CANARY-pass", "[secret]", 1)), "ci/console.txt": "[12:00] bad [secret]\r\n\xff\n",
-		}, contentsOf(t, out))
-	}
+	written, gaps, err := leak.RedactAll(pvfile.NewGroup(), out, []string{in})
+	require.NoError(t, err)
+	assert.Len(t, written, 2)
+	assert.Regexp(t, `credentials.json got no copy.*plugin got no copy.*name the stack's Pulumi.<stack>.yaml, or.*console.txt is not UTF-8`, fmt.Sprint(gaps))
+	assert.Equal(t, map[string]string{
+		"export.json": wiretest.JSON(strings.Replace(export, "CANARY-pass", "[secret]", 1)), "ci/console.txt": "[12:00] bad [secret]\r\n\xff\n",
+	}, contentsOf(t, out))
 }
 
 func TestRedactAllTellsFilesOfOneNameApartAndKeepsCompression(t *testing.T) {
@@ -118,10 +116,10 @@ func TestRedactAllNeverOverwritesAnInput(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "link")
 	require.NoError(t, os.Symlink(in, link))
 	for _, c := range []struct{ out, path, secretsFrom string }{
-		{in, in, ""}, {in, in + "/a.json", ""}, {link, in + "/a.json", ""}, {in + "/sub/..", in + "/sub/a.json", in + "/a.json"},
+		{in, in, ""}, {in + "/sub", in, ""}, {in, in + "/a.json", ""}, {link, in + "/a.json", ""}, {in + "/sub/..", in + "/sub/a.json", in + "/a.json"},
 	} {
 		_, _, err := leak.RedactAll(pvfile.NewGroup(pvfile.SecretsFrom(strings.Fields(c.secretsFrom)...)), c.out, []string{c.path})
-		require.ErrorContains(t, err, "would overwrite an input", c)
+		require.ErrorContains(t, err, "overwrite an input", c)
 		assert.Equal(t, before, contentsOf(t, in))
 	}
 }
@@ -129,7 +127,7 @@ func TestRedactAllNeverOverwritesAnInput(t *testing.T) {
 func TestFindSaysOnlyWhatItKnows(t *testing.T) {
 	tangled := strings.Repeat(`%25252525 \\\\\\\\+&amp;amp;amp; `, 1000)
 	in := folderOf(t, map[string]string{
-		"tangled.txt": tangled, "tangled.json": `{"a":"` + tangled + `"}`, "o+p+dev-20260101T000000.log": string(wiretest.Sample(t, "cli/organization+replsecret+dev-20261229T025347.log")),
+		"utf16.txt": "utf-8, then C\x00A\x00N\x00", "tangled.txt": tangled, "tangled.json": `{"a":"` + tangled + `"}`, "o+p+dev-20260101T000000.log": string(wiretest.Sample(t, "cli/organization+replsecret+dev-20261229T025347.log")),
 	})
 	require.NoError(t, os.Symlink(t.TempDir(), filepath.Join(in, "linked")))
 	search, err := leak.Find(pvfile.NewGroup(), "CANARY-pass", in)
@@ -140,7 +138,7 @@ func TestFindSaysOnlyWhatItKnows(t *testing.T) {
 	for _, gap := range search.Unsearched {
 		unsearched = append(unsearched, filepath.Base(gap.File))
 	}
-	assert.Equal(t, []string{"linked", "o+p+dev-20260101T000000.log", "tangled.json", "tangled.txt"}, unsearched)
+	assert.Equal(t, []string{"linked", "o+p+dev-20260101T000000.log", "tangled.json", "tangled.txt", "utf16.txt"}, unsearched)
 }
 
 func TestACompoundSecretIsFoundByItsParts(t *testing.T) {

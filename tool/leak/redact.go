@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/pvwire/pvwire/tool/internal/form"
 	"github.com/pvwire/pvwire/tool/internal/redact"
@@ -53,8 +54,14 @@ type Report struct {
 func (s *Set) Redact(w io.Writer, f *pvfile.File, opts ...Option) (Report, error) {
 	s.finder.Lock.Lock()
 	defer s.finder.Lock.Unlock()
+	// A file from another group joins the Set only if it is sound, or every later call would fail.
+	if own := secrets.FileOf(f).Finder(); own != s.finder {
+		if err := checkLearned(own); err != nil {
+			return Report{}, s.finder.Safe(own.Safe(err))
+		}
+	}
 	file := s.finder.Adopt(secrets.FileOf(f))
-	err := cmp.Or(s.finder.LearnAll(), checkReady(file, opts))
+	err := prepare(s.finder, []*secrets.File{file}, opts)
 	var report Report
 	if err == nil {
 		report, err = write(w, file, opts)
@@ -66,22 +73,34 @@ func (s *Set) Redact(w io.Writer, f *pvfile.File, opts ...Option) (Report, error
 	return report, nil
 }
 
-// checkReady returns an error if a copy of the file would not be what it seems.
-func checkReady(file *secrets.File, opts []Option) error {
-	for _, learned := range file.Finder().Files() {
-		// A mistyped passphrase must not pass for a redaction that knew the secrets.
-		if err := learned.FailedKey(); err != nil {
-			return err
+// checkLearned learns all of a finder's files, and returns an error if any has secrets that should
+// have been readable. A mistyped passphrase must not pass for a redaction that knew the secrets.
+func checkLearned(finder *secrets.Finder) error {
+	err := finder.LearnAll()
+	for _, file := range finder.Files() {
+		err = cmp.Or(err, file.FailedKey())
+	}
+	return err
+}
+
+// prepare learns all that is to be hidden in the files, or says why a copy of one would not be safe.
+func prepare(finder *secrets.Finder, files []*secrets.File, opts []Option) error {
+	err := checkLearned(finder)
+	for _, file := range files {
+		err = cmp.Or(err, redact.CheckPlainText(file, slices.Contains(opts, Everything())))
+	}
+	if err == nil {
+		for _, file := range finder.Files() {
+			file.LearnGuesses()
 		}
 	}
-	return redact.CheckPlainText(file, slices.Contains(opts, Everything()))
+	return err
 }
 
 func write(w io.Writer, file *secrets.File, opts []Option) (Report, error) {
 	everything := slices.Contains(opts, Everything())
-	if file.Form.Is(form.HasResources) && !everything && !slices.ContainsFunc(file.Finder().Files(), hasAllSecrets) {
-		file.Finder().AddGap(file.Name, file.Name+" is "+file.Form.Name+", which lacks some of the stack's secrets, so their plain copies may remain; "+
-			"name the stack's export or gRPC log with pvfile.SecretsFrom")
+	if !everything {
+		noteUnknownSecrets(file)
 	}
 	done, err := redact.File(w, file, everything)
 	return Report{
@@ -91,10 +110,28 @@ func write(w io.Writer, file *secrets.File, opts []Option) (Report, error) {
 	}, err
 }
 
-// hasAllSecrets is true of a file that has the contents of a whole stack's secrets, and of one
-// that the caller named for its secrets.
-func hasAllSecrets(file *secrets.File) bool {
-	return file.Form.Is(form.HasEverySecret) || file.IsBorrowed()
+// noteUnknownSecrets adds a gap for a file that may quote secrets which no file has the contents of.
+// An export is not enough: it lacks config, and the inputs of a resource that failed to be created.
+func noteUnknownSecrets(file *secrets.File) {
+	what := file.Form.Name
+	if file.IsPlainText() {
+		what = "plain text"
+	} else if !file.Form.Is(form.HasResources) || file.Form.Is(form.HasResourceSecrets) {
+		return
+	}
+	var missing []string
+	for _, source := range []struct {
+		trait form.Traits
+		name  string
+	}{{form.HasResourceSecrets, "export"}, {form.HasConfigSecrets, "Pulumi.<stack>.yaml"}} {
+		if !slices.ContainsFunc(file.Finder().Files(), func(other *secrets.File) bool { return other.Form.Is(source.trait) && !other.IsPlainText() }) {
+			missing = append(missing, source.name)
+		}
+	}
+	if missing != nil {
+		file.Finder().AddGap(file.Name, file.Name+" is "+what+", which lacks some of the stack's secrets, so their plain copies may remain; "+
+			"name the stack's "+strings.Join(missing, " and ")+", or its gRPC log, with pvfile.SecretsFrom")
+	}
 }
 
 func consequenceOf(opts []Option) string {

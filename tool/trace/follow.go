@@ -31,7 +31,12 @@ type Journey struct {
 func Follow(log *pvfile.File, nameOrURN string, within codec.Path) (*Journey, error) {
 	file := secrets.FileOf(log)
 	takers := secretTakers{}
-	urn, calls, err := callsOf(file, nameOrURN, takers.add)
+	see := takers.add
+	var runs runs
+	if file.Form.Is(form.HasDecisions) {
+		see = runs.add
+	}
+	urn, calls, err := callsOf(file, nameOrURN, see)
 	if err == nil {
 		within, err = resolve(within, urn, calls)
 	}
@@ -42,7 +47,7 @@ func Follow(log *pvfile.File, nameOrURN string, within codec.Path) (*Journey, er
 	return &Journey{m.URN(urn), gapsOf(file), func(yield func(Hop) bool) {
 		f := follower{masker: m, within: within, takers: takers, isRedacted: file.IsRedacted(), last: map[form.Role]codec.Value{}}
 		if file.Form.Is(form.HasDecisions) {
-			f.decisionHops(calls, yield)
+			f.decisionHops(calls, runs, yield)
 			return
 		}
 		for _, h := range hopsOf(calls) {

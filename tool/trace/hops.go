@@ -84,7 +84,7 @@ func (h hop) ends() (from, to string) {
 type secretTakers map[string]bool
 
 func (t secretTakers) add(r *form.Record) {
-	if r.Call != nil && r.Call.Service == form.Provider && r.Call.Method == "Configure" {
+	if r.Call.Service == form.Provider && r.Call.Method == "Configure" {
 		others, isKnown := t[r.Call.Plugin]
 		t[strings.Clone(r.Call.Plugin)] = acceptsSecrets(r, form.Response) && (others || !isKnown)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pvwire/pvwire/codec/inspect"
 	"github.com/pvwire/pvwire/resourceref"
 	"github.com/pvwire/pvwire/tool/internal/form"
 	"github.com/pvwire/pvwire/tool/internal/secrets"
@@ -51,6 +52,7 @@ func Summarize(log *pvfile.File) (Overview, error) {
 	file, o := secrets.FileOf(log), summaries{byOwner: map[string]*summary{}}
 	err := eachCall(file, func(urn resourceref.URN, r *form.Record) error {
 		switch {
+		case r.Call == nil && urn == "":
 		case r.Call == nil:
 			o.of(urn, "", r.Index).addDecision(r, file.IsRedacted())
 		case urn != "":
@@ -91,6 +93,9 @@ type summary struct {
 	forecast         forecast
 	notes            []string
 	replaceOnChanges []pattern
+	// existed says that a Check had old inputs, and createdID is from the last Create.
+	existed               bool
+	createdID, lastMethod string
 	// failure is the last error, and failedIn the method that had it.
 	failure, failedIn string
 }
@@ -128,12 +133,36 @@ func (s *summary) add(r *form.Record) {
 		s.verdict, s.properties = v.word, v.properties()
 		s.forecast, s.notes = forecastOf(r, v), append(unheeded(r, v), unmatched(r)...)
 	case isRegistration(r):
-		s.replaceOnChanges = patternsAt(r, "replaceOnChanges")
+		s.replaceOnChanges, s.existed = patternsAt(r, "replaceOnChanges"), false
 	case r.Call.Service != form.Provider:
+	case s.showsReplacement(r):
+		if s.verdict != replace && s.forecast.word == "" {
+			s.notes = []string{"no Diff asked for this, so the cause is a flag such as --replace, or an option such as replacementTrigger"}
+		}
+		s.verdict = replace
 	case method == "Delete" && s.verdict != replace, method == "Create" && s.verdict != replace, method == "Read" && s.verdict == "",
 		method == "Update" && s.verdict != update:
 		s.verdict, s.properties = strings.ToLower(method), nil
 	}
+}
+
+// showsReplacement is given each of the provider's calls in turn. It reports whether a Create or
+// Delete is part of a replacement, also of one that no Diff asked for.
+func (s *summary) showsReplacement(r *form.Record) (is bool) {
+	method, id := r.Call.Method, r.Message(form.Request).Field("id").Text()
+	switch method {
+	case "Check":
+		old, _ := r.Bag(form.Request, form.OldInputs)
+		s.existed = s.existed || inspect.Of(old).Len() > 0
+	case "Create":
+		is = s.existed || s.lastMethod == "Delete"
+		s.existed, s.createdID = false, strings.Clone(r.Message(form.Response).Field("id").Text())
+	case "Delete":
+		is = s.createdID != "" && id != s.createdID
+		s.existed = false
+	}
+	s.lastMethod = strings.Clone(method)
+	return is
 }
 
 const neverReturned = "the log ends before the reply"
@@ -148,9 +177,6 @@ func (s *summary) masked(m secrets.Masker, isRedacted bool) Resource {
 		line.Calls = append(line.Calls, Tally{m.Text(call.Method), call.Count})
 	}
 	line.Properties, line.Engine = topProperties(m, pathsOf(s.properties)), s.forecast.decision(m, s.replaceOnChanges, isRedacted)
-	if line.Engine != nil && line.Engine.Verdict == replace && (s.verdict == "create" || s.verdict == "delete") {
-		line.Verdict = replace
-	}
 	if s.forecast.word != noChanges && (line.Engine == nil || line.Engine.Verdict != noChanges) {
 		line.Notes = m.Texts(s.notes)
 	}

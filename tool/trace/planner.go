@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/pvwire/pvwire/codec"
@@ -15,18 +16,16 @@ import (
 
 // A log of the CLI has no calls. It has what the engine's planner decided for each resource.
 
-// eachDecision calls f for each record that has one of the planner's decisions.
+// eachDecision calls f for each record, with the resource if it has a decision or a failed step.
 func eachDecision(file *secrets.File, f func(resourceref.URN, *form.Record) error) error {
 	found := false
 	for r, err := range file.Learn() {
 		if err != nil {
 			return err
 		}
-		if r.URN == "" {
-			continue
-		}
-		found = true
-		if err := f(r.URN, r); err != nil {
+		failed, _, _ := r.FailedStep()
+		found = found || r.URN != ""
+		if err := f(cmp.Or(r.URN, failed), r); err != nil {
 			return file.Explain(err)
 		}
 	}
@@ -41,7 +40,11 @@ func eachDecision(file *secrets.File, f func(resourceref.URN, *form.Record) erro
 type planned struct{ form.Decision }
 
 func plannedIn(r *form.Record) planned {
-	d, _ := r.Decision() // In such a log, only decisions have a URN.
+	d, _ := r.Decision() // A failed step has none.
+	// The engine blames the ID if the user asked for the replacement.
+	if slices.Equal(d.ReplaceKeys, []string{"id"}) {
+		d.ReplaceKeys, d.Why = nil, "asked for, as by --replace or pulumi state taint"
+	}
 	return planned{d}
 }
 
@@ -78,7 +81,7 @@ func (p planned) notes(isRedacted bool) (notes []string) {
 		notes = append(notes, strings.Clone(strings.TrimSpace(p.Why)))
 	}
 	mayHideChange := isRedacted && holdsMaskText(inspect.Reveal(p.Inputs))
-	if (p.Step == update || p.Step == replace) && p.hasBothInputs() && p.changed() == nil && !mayHideChange {
+	if (p.Step == update || p.Step == replace) && p.hasBothInputs() && p.changed() == nil && !mayHideChange && p.Why == "" {
 		notes = append(notes, "no input changed, so the cause is a flag, an option, the provider's version or what it stored")
 	}
 	return notes
@@ -86,30 +89,66 @@ func (p planned) notes(isRedacted bool) (notes []string) {
 
 // addDecision keeps the last decision. The deletion of a replaced resource adds nothing to it.
 func (s *summary) addDecision(r *form.Record, isRedacted bool) {
-	if p := plannedIn(r); p.Step != "delete-replaced" || s.verdict != replace {
+	if urn, step, failure := r.FailedStep(); urn != "" {
+		s.failure, s.failedIn = failure, step
+	} else if p := plannedIn(r); p.Step != "delete-replaced" || s.verdict != replace {
 		s.verdict, s.properties, s.notes = p.verdict(), p.blamed(), p.notes(isRedacted)
 	}
 }
 
+// runs has the index of each record that starts a run, and whether that is a preview.
+type runs []run
+
+type run struct {
+	start     int
+	isPreview bool
+}
+
+func (all *runs) add(r *form.Record) {
+	if isPreview, starts := r.StartsRun(); starts {
+		*all = append(*all, run{r.Index, isPreview})
+	}
+}
+
+func (all runs) isPreview(r *form.Record) (isPreview bool) {
+	for _, one := range all {
+		if one.start < r.Index {
+			isPreview = one.isPreview
+		}
+	}
+	return isPreview
+}
+
+func (p planned) equals(other planned) bool {
+	return p.Step == other.Step && p.Why == other.Why && p.OldInputs.Equal(other.OldInputs) && p.Inputs.Equal(other.Inputs)
+}
+
 // decisionHops yields the old inputs of each decision, and then the decision with what changed
-// in them. An update's log has the decisions of its preview too, so a repeated one is left out.
-func (f *follower) decisionHops(records []*form.Record, yield func(Hop) bool) {
-	var last planned
-	for _, r := range records {
-		p := plannedIn(r)
-		if p.Step == last.Step && p.Why == last.Why && p.OldInputs.Equal(last.OldInputs) && p.Inputs.Equal(last.Inputs) {
+// in them. An update's log has the decisions of its preview too. Those are left out if the update
+// repeats them.
+func (f *follower) decisionHops(records []*form.Record, runs runs, yield func(Hop) bool) {
+	for i, r := range records {
+		if urn, step, failure := r.FailedStep(); urn != "" {
+			hop := Hop{Line: r.Piece.Line, From: "provider", To: "engine", Method: step, Message: string(form.Response)}
+			if hop.Errors = []string{readable(f.masker, failure)}; !yield(hop) {
+				return
+			}
 			continue
 		}
-		last = p
+		p, isPreview := plannedIn(r), runs.isPreview(r)
+		if isPreview && slices.ContainsFunc(records[i+1:], func(later *form.Record) bool { return p.equals(plannedIn(later)) }) {
+			continue
+		}
 		before, view := emptyBag, changes.View{Within: f.within}
 		if isLogged(p.OldInputs) {
-			old := Hop{Line: r.Piece.Line, From: "state", To: "planner", Method: "Plan", Message: string(form.Request)}
+			old := Hop{Line: r.Piece.Line, From: "state", To: "planner", Method: "Plan", Message: string(form.Request), Preview: isPreview}
 			old.Bags, before = []Bag{f.bag(form.Inputs, emptyBag, p.OldInputs, true, view)}, p.OldInputs
 			if !yield(old) {
 				return
 			}
 		}
 		hop := f.decisionHop(r, p)
+		hop.Preview = isPreview
 		if isLogged(p.Inputs) {
 			hop.Bags = []Bag{f.bag(form.Inputs, before, p.Inputs, !isLogged(p.OldInputs), view)}
 		}

@@ -102,7 +102,7 @@ func (c cliLogReader) decode(r *Record) (err error) {
 		r.Value, r.IsText = codec.String(string(r.Piece.Text)), true
 		return nil
 	}
-	if r.Value, err = c.file.decodeJSON(r); err == nil && bytes.Contains(r.Piece.Text, []byte(loggedValueStart)) {
+	if r.Value, err = c.file.decodeJSON(r); err == nil && bytes.Contains(r.Piece.Text, []byte(LoggedValueStart)) {
 		r.decodeLoggedValues()
 	}
 	return err

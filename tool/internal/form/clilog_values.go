@@ -22,15 +22,15 @@ import (
 // pulumi logs decrypt has formatted that.
 const (
 	loggedValueMagic = "pulumiPv"
-	// loggedValueStart is the base64 that every such value starts with.
-	loggedValueStart = "cHVsdW1pUH"
+	// LoggedValueStart is the base64 that every such value starts with.
+	LoggedValueStart = "cHVsdW1pUH"
 )
 
-var loggedValue = regexp.MustCompile(loggedValueStart + `[A-Za-z0-9+/]+=*`)
+var loggedValue = regexp.MustCompile(LoggedValueStart + `[A-Za-z0-9+/]+=*`)
 
 // LoggedValues returns the values of a CLI's log that stand anywhere in a text.
 func LoggedValues(text string) (values []codec.Value) {
-	if !strings.Contains(text, loggedValueStart) {
+	if !strings.Contains(text, LoggedValueStart) {
 		return nil
 	}
 	for _, encoded := range loggedValue.FindAllString(text, -1) {
@@ -77,7 +77,7 @@ func (r *Record) decodeLoggedValues() {
 		return ok
 	}
 	for i, member := range entry.Children() {
-		if key := entry.Key(i); key == "msg" || !strings.HasPrefix(member.Text(), loggedValueStart) || !decode(key, member.Text()) {
+		if key := entry.Key(i); key == "msg" || !strings.HasPrefix(member.Text(), LoggedValueStart) || !decode(key, member.Text()) {
 			members[key] = member
 		}
 	}

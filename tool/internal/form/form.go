@@ -65,8 +65,10 @@ const (
 	Guessed
 	// Refused: the form is recognised only to say what to give instead.
 	Refused
-	// HasEverySecret: a file has the contents of all its stack's secrets, if it can be opened.
-	HasEverySecret
+	// HasResourceSecrets: a file has the contents of the secrets in its stack's resources, if it can be opened.
+	HasResourceSecrets
+	// HasConfigSecrets: likewise for the secrets in its stack's config.
+	HasConfigSecrets
 	// HasDecisions: some records have a [Decision].
 	HasDecisions
 )

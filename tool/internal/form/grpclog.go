@@ -15,7 +15,7 @@ import (
 // grpcLog is what the engine writes to PULUMI_DEBUG_GRPC, and what provider tests replay.
 var grpcLog = Form{
 	Name:     "a gRPC log",
-	Traits:   HasResources | SpellsRPC | HasEverySecret,
+	Traits:   HasResources | SpellsRPC | HasResourceSecrets | HasConfigSecrets,
 	Lacks:    DefaultProviders | SomeSides | SomeOptions,
 	Spelling: pvjson.Either,
 	detect: func(p *probe) bool {

@@ -81,7 +81,8 @@ func (r *Record) Decision() (d Decision, ok bool) {
 			d.newKey, d.Inputs = key, mapAt(entry, key)
 		default:
 			if d.ReplaceKeys = textsOf(entry.Field(key)); d.ReplaceKeys == nil {
-				d.ReplaceKeys = strings.Fields(strings.Trim(cmp.Or(entry.Field(key).Text(), argument[2]), "[]"))
+				listed := cmp.Or(entry.Field(key).Text(), strings.TrimPrefix(argument[2], "%v"))
+				d.ReplaceKeys = append(d.ReplaceKeys, strings.Fields(strings.Trim(listed, "[]"))...)
 			}
 		}
 	}
@@ -93,4 +94,25 @@ func mapAt(entry inspect.Node, key string) (v codec.Value) {
 		return member.Value()
 	}
 	return v
+}
+
+var failedStep = regexp.MustCompile(`(?s)^(?:StepExecutor worker\(-?\d+\): )?step ([a-z-]+) on (urn:pulumi:.*?) failed with an error: (.*)`)
+
+// FailedStep returns what a log of the CLI says of a step that failed. The URN is empty for any other record.
+func (r *Record) FailedStep() (urn resourceref.URN, step, failure string) {
+	entry := inspect.Of(r.Value)
+	if message := entry.Field("msg").Text(); strings.HasPrefix(message, "StepExecutor") {
+		if parts := failedStep.FindStringSubmatch(strings.Clone(cmp.Or(entry.Field("pulumi.log.arg1").Text(), message))); parts != nil {
+			return resourceref.URN(parts[2]), parts[1], parts[3]
+		}
+	}
+	return "", "", ""
+}
+
+// StartsRun reports whether the record of a CLI's log starts a preview or an update, and which.
+func (r *Record) StartsRun() (isPreview, starts bool) {
+	entry := inspect.Of(r.Value)
+	rest, starts := strings.CutPrefix(entry.Field("msg").Text(), "*** Starting Update(preview=")
+	isPreview, _ = entry.Field("pulumi.log.arg0").Value().AsBool()
+	return isPreview || strings.HasPrefix(rest, "true"), starts
 }

@@ -21,7 +21,8 @@ import (
 // stackSettings is a Pulumi.<stack>.yaml, which package config reads. As a value it is a
 // map with the settings under "config".
 var stackSettings = Form{
-	Name: "a stack's settings",
+	Name:   "a stack's settings",
+	Traits: HasConfigSecrets,
 	detect: func(p *probe) bool {
 		return !p.startsLikeJSON() && settingsKey.Match(p.head) || quotedSettingsKey.Match(p.head)
 	},
@@ -32,7 +33,8 @@ var stackSettings = Form{
 // settingsInJSON is a Pulumi.<stack>.json. JSON is YAML, so it has the same reader. A member named
 // config is not enough to recognise it, because a stack may have an output of that name.
 var settingsInJSON = Form{
-	Name: stackSettings.Name,
+	Name:   stackSettings.Name,
+	Traits: HasConfigSecrets,
 	detect: func(p *probe) bool {
 		if !bytes.Contains(p.head, []byte(`"config"`)) && !bytes.Contains(p.head, []byte(`"encrypt`)) {
 			return false

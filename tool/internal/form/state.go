@@ -17,7 +17,7 @@ import (
 // stateFile is an export or a checkpoint. Package state knows its layout.
 var stateFile = Form{
 	Name:     "a state file",
-	Traits:   HasResources | ListsEachOnce | StartsAtOutputs | NamesItsProvider | HasEverySecret,
+	Traits:   HasResources | ListsEachOnce | StartsAtOutputs | NamesItsProvider | HasResourceSecrets,
 	Spelling: pvjson.State,
 	detect: func(p *probe) (isState bool) {
 		// A file that cannot be read fails again when its records are asked for.

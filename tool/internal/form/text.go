@@ -4,12 +4,19 @@ import (
 	"bytes"
 	"regexp"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/pvwire/pvwire/codec/pvjson"
 )
 
 // damagedJSON matches the start of a JSON object, or of a list of them. Such a file is no plain
 // text even if it cannot be read, because its secrets would then go unrecognised.
 var damagedJSON = regexp.MustCompile(`^\s*(\[\s*)*\{`)
+
+var (
+	startsAsSettings = regexp.MustCompile(`\A(\s*#.*\n|\s*\n|---\s*\n|` + "```.*\n" + `)*` + settingsKey.String())
+	yamlName         = regexp.MustCompile(`\.ya?ml$`)
+)
 
 // isPlainText reports whether a file of no form is text such as console output.
 func (p *probe) isPlainText(form *Form) bool {
@@ -18,6 +25,9 @@ func (p *probe) isPlainText(form *Form) bool {
 		return false
 	case form.Is(Refused):
 		return true
+	case form == &stackSettings:
+		// Console output may have a line such as "config:" too.
+		return !startsAsSettings.Match(p.head) && !yamlName.MatchString(p.file.Name) && yaml.Unmarshal(p.head, new(yaml.Node)) != nil
 	}
 	return form.Is(Guessed) && !damagedJSON.Match(p.head) && !startsWithKey.Match(p.head) && p.outline() != nil && p.damaged
 }

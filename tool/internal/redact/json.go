@@ -110,7 +110,8 @@ func (e *recordEditor) edit(record *form.Record) error {
 	e.mayHaveFloats = bytes.Contains(e.text, []byte(sig.Float))
 	e.at.start(record)
 	if record.IsText {
-		e.write(e.plainText(string(e.text)))
+		e.known.GuessIn(string(e.text))
+		e.write(e.plainText(string(e.text), record.Piece.Line))
 		return e.err
 	}
 	n := inspect.Reveal(record.Value)

@@ -58,7 +58,8 @@ func File(w io.Writer, file *secrets.File, all bool) (_ Report, err error) {
 	case file.IsPlainText():
 		var text string
 		if text, err = file.Text(); err == nil {
-			r.write(r.plainText(text))
+			r.write(r.plainText(text, 1))
+			err = r.err
 		}
 	case file.Form.Rewrite != nil:
 		err = r.rewrite()

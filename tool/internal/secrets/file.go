@@ -34,10 +34,14 @@ type File struct {
 	// isSkimmed says that records were skipped in learning, which is safe only while the finder has
 	// no other file.
 	isSkimmed bool
+	// isGuessed says that LearnGuesses has run.
+	isGuessed bool
 	// isBorrowed says that the file is one of SecretsFrom.
 	isBorrowed bool
 	// fault is why the finder could not read it to its end.
 	fault error
+	// isReported says that a caller has been given fault, so that it is no gap.
+	isReported bool
 	// isExcused says that fault is reported as a gap, and stops nothing.
 	isExcused bool
 	// number is the file's position among those of the finder.
@@ -151,8 +155,7 @@ func (f *File) opened(wanted form.Filter) iter.Seq2[*form.Record, error] {
 		}
 		for r, err := range f.Unsealed(wanted, f.Unseal) {
 			if err != nil {
-				// There is no more to learn from a file that cannot be read on.
-				f.learned = true
+				f.stopAt(err)
 				yield(nil, err)
 				return
 			}
@@ -164,6 +167,14 @@ func (f *File) opened(wanted form.Filter) iter.Seq2[*form.Record, error] {
 			}
 		}
 		f.learned = true
+	}
+}
+
+// stopAt notes an error that ended a reading, and that the caller has been given. Any secrets
+// past it stay unknown, so it must stop a later job too.
+func (f *File) stopAt(err error) {
+	if !f.IsPlainText() {
+		f.learned, f.fault, f.isReported = true, err, true
 	}
 }
 
@@ -192,6 +203,9 @@ func (f *File) BorrowKey(from *File) {
 
 // FailedKey returns the error of a key that was offered for the file's secrets, and is of no use.
 func (f *File) FailedKey() error {
+	if sealed, is := errors.AsType[sealedLogError](f.fault); is && !isNoKey(sealed.why) && !errors.Is(sealed.why, errOtherStack) {
+		return f.fault
+	}
 	if f.unopened == 0 {
 		return nil
 	}

@@ -51,7 +51,7 @@ func Gaps[T ~struct {
 		return nil
 	}
 	// Learning the secrets to mask these may show more gaps.
-	masker := f.MaskerDespiteFaults()
+	masker := f.messageMasker()
 	for _, gap := range f.unmaskedGaps(consequence) {
 		masked = append(masked, T(Gap{masker.Text(gap.File), gap.Sealed, masker.Text(gap.Reason)}))
 	}
@@ -70,9 +70,11 @@ func (f *Finder) unmaskedGaps(consequence string) (gaps []Gap) {
 	}
 	gaps = append(gaps, f.gaps...)
 	for _, file := range f.files {
-		if file.fault != nil && file.isBorrowed {
+		switch {
+		case file.fault == nil, file.isReported:
+		case file.isBorrowed:
 			gaps = append(gaps, Gap{File: file.Name, Reason: secretsFromOption + " " + file.fault.Error()})
-		} else if file.fault != nil {
+		default:
 			gaps = append(gaps, Gap{File: file.Name, Reason: file.fault.Error()})
 		}
 		if file.unopened > 0 {
@@ -91,8 +93,12 @@ func (f *Finder) Safe(err error) error {
 	if err == nil {
 		return nil
 	}
-	return safeError{f.MaskerDespiteFaults().Text(err.Error()), err}
+	return safeError{f.messageMasker().Text(err.Error()), err}
 }
+
+// messageMasker hides the secrets that are known even if secrets are to be shown, because
+// messages end up in logs.
+func (f *Finder) messageMasker() Masker { return f.MaskerDespiteFaults().known.Masker() }
 
 // safeError has no Unwrap, which would give the text back unmasked.
 type safeError struct {

@@ -61,9 +61,10 @@ type Keyring struct {
 	Waiting func(what string)
 
 	// lender returns the secrets provider for files that lack one.
-	lender func() (state.SecretsProvider, error)
-	lock   sync.Mutex
-	keys   map[state.SecretsProvider]func() (secret.Decrypter, error)
+	lender   func() (state.SecretsProvider, error)
+	prepared sync.Once
+	lock     sync.Mutex
+	keys     map[state.SecretsProvider]func() (secret.Decrypter, error)
 	// These are read once, because the file may be a pipe.
 	fromEnvironment func() (string, error)
 	passphraseFile  func() ([]byte, error)
@@ -71,12 +72,8 @@ type Keyring struct {
 
 // For returns the key of a secrets provider. Calls for different providers run in parallel.
 func (k *Keyring) For(provider state.SecretsProvider) (secret.Decrypter, error) {
+	k.prepared.Do(k.prepare)
 	k.lock.Lock()
-	if k.keys == nil {
-		k.keys = map[state.SecretsProvider]func() (secret.Decrypter, error){}
-		k.fromEnvironment = sync.OnceValues(passphrase.FromEnvironment)
-		k.passphraseFile = sync.OnceValues(func() ([]byte, error) { return os.ReadFile(os.Getenv(passphraseFileVariable)) })
-	}
 	key := k.keys[provider]
 	if key == nil {
 		key = sync.OnceValues(func() (secret.Decrypter, error) { return k.make(provider) })
@@ -84,6 +81,12 @@ func (k *Keyring) For(provider state.SecretsProvider) (secret.Decrypter, error) 
 	}
 	k.lock.Unlock()
 	return key()
+}
+
+func (k *Keyring) prepare() {
+	k.keys = map[state.SecretsProvider]func() (secret.Decrypter, error){}
+	k.fromEnvironment = sync.OnceValues(passphrase.FromEnvironment)
+	k.passphraseFile = sync.OnceValues(func() ([]byte, error) { return os.ReadFile(os.Getenv(passphraseFileVariable)) })
 }
 
 func (k *Keyring) make(provider state.SecretsProvider) (secret.Decrypter, error) {
@@ -140,6 +143,7 @@ func (k *Keyring) hasPassphrase() bool {
 // passphrases yields the passphrases to try. The engine ignores PULUMI_CONFIG_PASSPHRASE_FILE if
 // PULUMI_CONFIG_PASSPHRASE is set. Here both are tried, so that two stacks can be opened at once.
 func (k *Keyring) passphrases(yield func(string, error) bool) {
+	k.prepared.Do(k.prepare)
 	for _, given := range k.Passphrases {
 		if !yield(given.Reveal(), nil) {
 			return

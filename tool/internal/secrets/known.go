@@ -16,21 +16,35 @@ type Known struct {
 	Texts  copies.Set
 	places places
 	bare   bareValues
-	// paths maps each property path that names a key inside a secret to its masked form.
-	paths map[string]string
+	// quoted is all that holds the text of secrets. It is a pointer, because fmt follows the first
+	// pointer to a Known if the verb is wrong for it, as %s is.
+	quoted *quotedTexts
 	// harmless caches recent short texts that held no secret, because most keys and many strings
 	// repeat. Each hash includes the number of known secrets, so a new secret makes it stale.
 	harmless [1 << 14]uint64
-	long     longTexts
 	// sought has the texts that find looks for, which are masked like secrets.
 	sought []*copies.Needle
+}
+
+type quotedTexts struct {
+	// paths maps each property path that names a key inside a secret to its masked form.
+	paths map[string]string
+	long  longTexts
+}
+
+func (k *Known) quotes() *quotedTexts {
+	if k.quoted == nil {
+		k.quoted = &quotedTexts{paths: map[string]string{}}
+	}
+	return k.quoted
 }
 
 // Copies returns text with the mask in place of each secret in it, however that is encoded.
 // Text that holds an envelope is masked as a whole.
 func (k *Known) Copies(text string) string {
 	const long, mostKept = 256, 1 << 20
-	if path, isKnown := k.paths[text]; isKnown {
+	q := k.quotes()
+	if path, isKnown := q.paths[text]; isKnown {
 		return k.Texts.Mask(path, k.sought...)
 	}
 	switch {
@@ -50,14 +64,14 @@ func (k *Known) Copies(text string) string {
 		}
 		return result
 	}
-	if k.long.known != k.size() || k.long.size > mostKept || k.long.masked == nil {
-		k.long = longTexts{masked: map[string]string{}, known: k.size()}
+	if q.long.known != k.size() || q.long.size > mostKept || q.long.masked == nil {
+		q.long = longTexts{masked: map[string]string{}, known: k.size()}
 	}
-	result, isKept := k.long.masked[text]
+	result, isKept := q.long.masked[text]
 	if !isKept {
 		text = strings.Clone(text)
 		result = k.Texts.Mask(text, k.sought...)
-		k.long.masked[text], k.long.size = result, k.long.size+len(text)
+		q.long.masked[text], q.long.size = result, q.long.size+len(text)
 	}
 	return result
 }

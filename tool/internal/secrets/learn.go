@@ -29,6 +29,7 @@ func (f *File) learn() {
 		for _, err := range f.EachOpened() {
 			f.fault = err
 		}
+		f.learned, f.isReported = true, false
 	}
 }
 
@@ -36,16 +37,18 @@ func (f *File) learn() {
 // [Gaps] counts those.
 func (f *File) EachOpened() iter.Seq2[*form.Record, error] {
 	return func(yield func(*form.Record, error) bool) {
-		defer func() { f.learned = true }()
 		f.learned, f.unopened = false, 0
 		for r, err := range f.Unsealed(f.SkipRepeated, f.Unseal) {
-			if err == nil {
-				f.learnRecord(r)
+			if err != nil {
+				f.stopAt(err)
+				yield(nil, err)
+				return
 			}
-			if !yield(r, err) {
+			if f.learnRecord(r); !yield(r, nil) {
 				return
 			}
 		}
+		f.learned = true
 	}
 }
 

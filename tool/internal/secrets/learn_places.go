@@ -127,14 +127,6 @@ func (f *File) learnCredentials(key string, v codec.Value, scope Scope, learn co
 	})
 }
 
-// LearnURLPasswords is for plain text that is about to be redacted. It is no part of learning
-// such a file, because a guess is not enough to go by.
-func (k *Known) LearnURLPasswords(text string) {
-	for _, password := range urlPasswords(text) {
-		k.Texts.Learner(0, 0).MaskOnly().Password(password)
-	}
-}
-
 // learnCredential hides the credentials inside a text where they stand. One that is too short
 // to be recognised takes the whole text with it.
 func (k *Known) learnCredential(g Guess, learn copies.Learner) {
@@ -175,10 +167,7 @@ func (k *Known) learnPath(subject form.Subject, text string) {
 	if err != nil || !entersSecret || !slices.ContainsFunc(steps[outside:], func(s codec.Step) bool { return s.Kind == codec.StepKey }) {
 		return
 	}
-	if k.paths == nil {
-		k.paths = map[string]string{}
-	}
-	k.paths[strings.Clone(text)] = codec.PathOf(steps[:outside]...).Key(secret.Mask).String()
+	k.quotes().paths[strings.Clone(text)] = codec.PathOf(steps[:outside]...).Key(secret.Mask).String()
 }
 
 const maskInJSON = `"[secret]"`

@@ -6,6 +6,8 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/pvwire/pvwire/secret"
 	"github.com/pvwire/pvwire/secret/passphrase"
@@ -16,9 +18,10 @@ import (
 // An encrypted log of the CLI has a key of its own, wrapped with its stack's key. It has no
 // salt, so the stack's key has to come from another file.
 
-var errNoStackForLog = NoKeyError{
-	Cure: "name its stack's export or Pulumi.<stack>.yaml with " + secretsFromOption + ", or give the folder that has both",
-}
+var (
+	errNoStackForLog = NoKeyError{"name its stack's export or Pulumi.<stack>.yaml with " + secretsFromOption}
+	errOtherStack    = errors.New("it is of another stack, or its stack has changed its key since")
+)
 
 // errSealedLog is in the error of a log for which there is no key, or only another stack's.
 var errSealedLog = errors.New("the log is encrypted")
@@ -38,7 +41,7 @@ func (f *File) unwrapLogKey(wrapped string) ([]byte, error) {
 		} else if logKey, err := key.Decrypt(wrapped); err == nil {
 			return logKey, nil
 		} else if isNoKey(why) {
-			why = errors.New("it is of another stack, or its stack has changed its key since")
+			why = errOtherStack
 		}
 	}
 	return nil, sealedLogError{why}
@@ -75,32 +78,44 @@ func (f *File) keysForLog(yield func(secret.Decrypter, error) bool) {
 // logName matches organization+project+stack-TIME.log, and takes the project and the stack.
 var logName = regexp.MustCompile(`^(?:(?:[^+]*\+)?([^+]*)\+)?([^+]+)-\d{8}T\d{6}`)
 
-// stacksFor returns the files in the finder's folders that may have the key of a log's stack.
+// stacksFor returns the files in the finder's folders that may have the key of a log's stack: those
+// with the stack's name, and then a few that were saved outside a backend, such as export.json.
 func (f *Finder) stacksFor(log string) []string {
-	parts := logName.FindStringSubmatch(filepath.Base(log))
-	if parts == nil {
-		return nil
-	}
 	if f.stackFiles == nil {
-		f.stackFiles = map[string][]string{}
-		for _, folder := range f.folders {
-			for name, err := range source.Files(folder, func(below string) bool { return path.Base(below) != "node_modules" && path.Base(below) != ".git" }) {
-				if found := stackFileName.FindStringSubmatch(filepath.Base(name)); err == nil && found != nil {
-					f.stackFiles[found[1]] = append(f.stackFiles[found[1]], name)
-				}
+		f.listStackFiles()
+	}
+	var ofProject, others []string
+	if parts := logName.FindStringSubmatch(filepath.Base(log)); parts != nil {
+		// Many projects have a stack named dev, so those in a folder with the project's name go first.
+		for _, name := range f.stackFiles[parts[2]] {
+			if filepath.Base(filepath.Dir(name)) == parts[1] {
+				ofProject = append(ofProject, name)
+			} else {
+				others = append(others, name)
 			}
 		}
 	}
-	// Many projects have a stack named dev, so those in a folder with the project's name go first.
-	var ofProject, others []string
-	for _, name := range f.stackFiles[parts[2]] {
-		if filepath.Base(filepath.Dir(name)) == parts[1] {
-			ofProject = append(ofProject, name)
-		} else {
-			others = append(others, name)
+	return slices.Concat(ofProject, others, f.stackFiles[anyStack])
+}
+
+// anyStack is the key in stackFiles of the files whose names say nothing of their stack.
+const anyStack = ""
+
+func (f *Finder) listStackFiles() {
+	const mostUnnamed = 16
+	f.stackFiles = map[string][]string{}
+	for _, folder := range f.folders {
+		for name, err := range source.Files(folder, func(below string) bool { return path.Base(below) != "node_modules" && path.Base(below) != ".git" }) {
+			found := stackFileName.FindStringSubmatch(filepath.Base(name))
+			if err != nil || found == nil {
+				continue
+			}
+			f.stackFiles[found[1]] = append(f.stackFiles[found[1]], name)
+			if !strings.Contains(filepath.ToSlash(name), ".pulumi/") && !strings.HasPrefix(found[0], "Pulumi.") && len(f.stackFiles[anyStack]) < mostUnnamed {
+				f.stackFiles[anyStack] = append(f.stackFiles[anyStack], name)
+			}
 		}
 	}
-	return append(ofProject, others...)
 }
 
 // stackFileName matches a backend's STACK.json and a project's Pulumi.STACK.yaml.

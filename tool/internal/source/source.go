@@ -71,7 +71,14 @@ func (o *Opener) Open(name string) (*File, error) {
 		f.Name, err = "standard input", errors.New("standard input can be read only once")
 	default:
 		f.Name, o.usedStdin = "standard input", true
-		err = f.holdPipe(o.Stdin)
+		// A read from a pipe cannot be interrupted, so it is left behind if the context ends.
+		held := make(chan error, 1)
+		go func() { held <- f.holdPipe(o.Stdin) }()
+		select {
+		case err = <-held:
+		case <-o.Ctx().Done():
+			return nil, Named("standard input", o.Ctx().Err())
+		}
 	}
 	if err == nil {
 		err = f.findCompression()

@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -94,6 +98,10 @@ func (r *redactRun) toOutput(name string, opts []leak.Option) error {
 }
 
 func (r *redactRun) toFolder(names []string, opts []leak.Option) error {
+	// A signal must not end the process before the unfinished copies are removed.
+	interrupted, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer release()
+	defer context.AfterFunc(interrupted, r.stop)()
 	written, gaps, err := leak.RedactAll(r.group, r.out, names, opts...)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -17,6 +18,8 @@ import (
 
 // session is what the commands of one run share.
 type session struct {
+	// stop ends all reading in the group.
+	stop context.CancelFunc
 	*render.Diagnostics
 	output *render.Output
 	stdin  io.Reader
@@ -55,7 +58,8 @@ func (s *session) start() error {
 		}
 		opts = append(opts, pvfile.Schemas(schemas))
 	}
-	s.group = pvfile.NewGroup(opts...)
+	ctx, stop := context.WithCancel(context.Background())
+	s.group, s.stop = pvfile.NewGroup(append(opts, pvfile.Context(ctx))...), stop
 	return nil
 }
 

@@ -148,7 +148,7 @@ func hopJSON(list *render.JSONList, hop trace.Hop) error {
 
 func printHop(p *render.Printer, hop trace.Hop) {
 	heading := render.Pad(hop.From+" → "+hop.To, len("provider - engine")) + "  " + p.Paint(render.Bold, render.Safe(hop.Method))
-	if hop.Preview && hop.Message == "request" {
+	if hop.Preview && (hop.Message == "request" || hop.From == "planner") {
 		heading += " (preview)"
 	}
 	if hop.Engine != nil {
