@@ -31,7 +31,7 @@ type Resource struct {
 	// Verdict is "create", "read", "no changes", "update", "replace", "delete", "left to the
 	// engine", "failed", "unfinished", or empty if no provider was asked.
 	Verdict string `json:"verdict"`
-	// Properties are those that the last Diff blamed.
+	// Properties are those that the last Diff blamed. If it left the verdict to the engine, Engine has them.
 	Properties []string `json:"properties,omitempty"`
 	// Engine is set if the last Diff left the verdict to the engine, or if replaceOnChanges
 	// overrules it. It is nil if the log does not have what the engine compares.

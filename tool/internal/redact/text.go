@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -15,7 +16,7 @@ import (
 )
 
 var (
-	errNothingToGoBy = errors.New("this is plain text, which marks no secrets, and none are known to look for; " +
+	errNothingToGoBy = errors.New("as plain text it marks no secrets, and none are known to look for; " +
 		"name the stack's export and Pulumi.<stack>.yaml, or its gRPC log, with pvfile.SecretsFrom")
 	errNoStandInsForText = errors.New("this is plain text, so leak.Everything would leave nothing of it; redact it in a run of its own")
 
@@ -31,7 +32,9 @@ func CheckPlainText(file *secrets.File, all bool) error {
 	case all:
 		return file.Explain(errNoStandInsForText)
 	case file.Finder().Known.Texts.Size() == 0:
-		return file.Explain(errNothingToGoBy)
+		// Why it is none of Pulumi's files may be the real cause, as for an empty file.
+		_, why := file.Count()
+		return fmt.Errorf("%w; %w", cmp.Or(why, file.Explain(errors.New("this is none of Pulumi's files"))), errNothingToGoBy)
 	}
 	return nil
 }

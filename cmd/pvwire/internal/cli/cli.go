@@ -64,9 +64,11 @@ func rootCommand(s *session) *cobra.Command {
 offline, changes no file, and prints no secret without --show-secrets.
 
 FILE is an export, a checkpoint, a stack's outputs, a preview, a saved plan, an
-event log, a gRPC log, a Pulumi.<stack>.yaml, a list of config, an import file, a
-protobuf Struct or a pasted piece of JSON, perhaps compressed. "-" is standard
-input. The passphrase comes from PULUMI_CONFIG_PASSPHRASE,
+event log, a gRPC log, a log of the CLI, a stack's settings, a list of config,
+an import file, what pulumi prints with --output json, a protobuf Struct or a
+pasted piece of JSON, perhaps compressed. "-" is standard input.
+
+The passphrase comes from PULUMI_CONFIG_PASSPHRASE,
 PULUMI_CONFIG_PASSPHRASE_FILE or --passphrase-file.
 
 The exit status is 0 if nothing is wrong, 1 for an error found or a difference,

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
-const twoPassphrasesHelp = `If the two files have different passphrases, put one in PULUMI_CONFIG_PASSPHRASE
-and the other in the file named by PULUMI_CONFIG_PASSPHRASE_FILE. Both are tried
-on both.`
+const twoPassphrasesHelp = `If the two files have different passphrases, give each with --passphrase-file, or
+set both PULUMI_CONFIG_PASSPHRASE and PULUMI_CONFIG_PASSPHRASE_FILE. Every
+passphrase is tried on both files.`
 
 // command fills in what all commands share. most is -1 for any number of arguments.
 func command(c *cobra.Command, least, most int, run func(args []string) error) *cobra.Command {
