@@ -60,7 +60,7 @@ func (s *Set) Learner(file, record int) Learner {
 		}
 		id := s.texts.add(part.Text, origin{int32(file), int32(record), part.Weight, uint16(min(len(part.Text), 1<<16-1))})
 		s.pieces.add(part.Random, id)
-		if part.Weight == TellingAlone {
+		if part.Weight == ReportIfWhole {
 			if s.words == nil {
 				s.words = map[fileWord]bool{}
 			}
@@ -69,7 +69,8 @@ func (s *Set) Learner(file, record int) Learner {
 	}
 }
 
-// Origin returns the numbers of the learner that gave a text its weight.
+// Origin returns the file and record that a text was learned from. If it was learned several times,
+// that is the first with the greatest [Weight].
 func (s *Set) Origin(id ID) (file, record int) {
 	from := s.texts.origins[id]
 	return int(from.file), int(from.record)
@@ -78,11 +79,13 @@ func (s *Set) Origin(id ID) (file, record int) {
 // Size grows whenever the set learns something new.
 func (s *Set) Size() int { return len(s.texts.origins) + s.pieces.count }
 
-// IsFull reports whether a secret was not taken, so that any text may hold one.
+// IsFull reports whether the set has reached its limit. Some secrets are then unknown, so any text
+// may hold one.
 func (s *Set) IsFull() bool { return s.full }
 
-// search returns the stretches of a text that hold a secret, an envelope or a private key.
-// forFinding leaves out public keys, and does not widen a piece to its token.
+// search returns the spans of a text that hold a secret, an envelope or a private key. forFinding
+// is for a finding of check: it leaves out public keys, and does not widen a match to the whole
+// token.
 func (s *Set) search(text string, forFinding bool) []span {
 	shortest := min(len(sig.Key), shortestPrivateKey)
 	switch {

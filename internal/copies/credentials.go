@@ -8,7 +8,7 @@ import (
 	"github.com/pvwire/pvwire/secret"
 )
 
-// The guesses at what is secret though nothing marks it.
+// This file guesses what is secret though nothing marks it.
 
 // NameKind says how strongly the name of a property suggests that its value is a credential.
 type NameKind uint8
@@ -99,10 +99,12 @@ func endsIn[T string | []byte](name T, ending string) bool {
 // IsCredentialName reports whether a name ends as those of credentials do, in any casing.
 func IsCredentialName(name string) bool { return KindOfName(name) != OtherName }
 
-// pathStart wants a first folder in lower case, because a key in base64 may start with a slash.
+// pathStart requires the first folder to be in lower case, because a key in base64 may start with a
+// slash too.
 var pathStart = regexp.MustCompile(`^(~/|/[a-z.][a-z0-9_.-]*(/|$)|/Users/|\.\.?/|[A-Za-z]:\\)`)
 
-// ordinaryName matches what also stands inside other names by chance: postgres, us-west-2.
+// ordinaryName matches names such as postgres or us-west-2, which also stand inside other text by
+// chance.
 var ordinaryName = regexp.MustCompile(`^[a-z]+(-[a-z]+)*(-\d)?$`)
 
 func isOrdinaryName(text string) bool { return len(text) < 16 && ordinaryName.MatchString(text) }
@@ -115,8 +117,9 @@ func MayBeCredential(text string) bool {
 	return text != "" && text != "true" && text != "false" && text != secret.Mask && !IsFilePath(text)
 }
 
-// isPassword reports whether a text that stands under a name inside a secret is the reason
-// for its secrecy. Some names mean that only there, and some only for random text.
+// isPassword reports whether a text under a name, inside a secret, is the part that makes it
+// secret. For example, the "password" of a secret map is, and its "region" is not. Some names count
+// only if the text looks random.
 func isPassword(name, text string) bool {
 	if name == "" || len(text) < MinLength {
 		return false

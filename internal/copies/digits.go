@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// alphabet is an encoding that writes bytes as digits. The standard decoders want to know
-// where the digits start and end, and which alphabet it is, and a search knows neither.
+// alphabet is an encoding that writes bytes as digits, as hex and base64 do. The standard decoders
+// must be told where the digits start and end, and which alphabet they use. A search knows neither.
 type alphabet struct {
 	values [256]byte
 	// bits is what one digit holds, and alignments is how many digits make whole bytes.
@@ -37,13 +37,15 @@ var (
 	alphabets    = []*alphabet{base64Digits, hexDigits}
 )
 
-// nextRun returns the next run of digits that can hold so many bytes, with its padding. A
-// run goes on in the next line if its own line is long enough to have been wrapped.
+// nextRun returns the next run of digits that is long enough for the given number of bytes, with
+// its padding. A run continues on the next line if its own line is long enough to have been
+// wrapped.
 func (a *alphabet) nextRun(text []byte, from, holds int) (start, end int) {
 	const shortestWrapped = 32
 	least := (holds*8 + a.bits - 1) / a.bits
 	for start = from; start+least <= len(text); start = end + 1 {
-		// Going backwards from where the run would have to reach passes over most text.
+		// Look at the last byte that the run would need, and go backwards. That skips most of an
+		// ordinary text.
 		for end = start + least - 1; end >= start && a.values[text[end]] != noDigit; {
 			end--
 		}

@@ -11,16 +11,18 @@ import (
 	"unicode/utf8"
 )
 
-// escaping is an encoding that leaves most characters as they are. Writers differ in which
-// they escape, so undoing it finds every spelling. What is no valid escape stays.
+// escaping is an encoding that leaves most characters as they are, such as %20 in a URL. Writers
+// differ in which characters they escape, so the search decodes the text instead of encoding the
+// secret. An invalid escape sequence is copied unchanged.
 type escaping struct {
-	// needs is a byte without which there is nothing to undo.
+	// needs is a byte that a text must have for this escaping to apply.
 	needs byte
 	// starts has the bytes with which an escape starts.
 	starts string
 	// read appends the meaning of the escape that text starts with. width is 0 if there is none.
 	read func(decoded, text []byte) (longer []byte, width int)
-	// applies, if it is set, says whether this is worth undoing beside a like escaping.
+	// applies, if it is set, reports whether this escaping would decode the text differently from a
+	// similar one.
 	applies func(text []byte) bool
 }
 

@@ -8,7 +8,7 @@ import (
 
 const shortestPrivateKey = 64
 
-// privateKeyBlock wants a body, so that a mere mention of the first line is no key.
+// privateKeyBlock requires a body, so that text which only mentions the BEGIN line is no key.
 var privateKeyBlock = regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----(\s|\\+[rn]|[\w-]+: [^\n\\]*)*[A-Za-z0-9+/]{32}` +
 	`[A-Za-z0-9+/=\s\\]*(-----END [A-Z0-9 ]*-----)?`)
 

@@ -6,8 +6,8 @@ import (
 	"github.com/pvwire/pvwire/internal/tree"
 )
 
-// Leak is what a plain text very likely gives away. Masking errs toward hiding, but a
-// finding errs toward silence, so much that is masked is no leak.
+// Leak is what a plain text very likely gives away. It is stricter than masking. Masking hides a
+// text when in doubt, and check stays silent when in doubt.
 type Leak struct {
 	// Secret is the secret that the text holds, or 0.
 	Secret ID
@@ -44,16 +44,16 @@ func (s *Set) LeakIn(text string, files ...int) (leak Leak) {
 func (s *Set) isLeak(found span, text string, files []int) bool {
 	from := s.texts.origins[found.id]
 	switch {
-	case from.weight == TellingAlone:
+	case from.weight == ReportIfWhole:
 		return found.end-found.start == len(text) && slices.ContainsFunc(files, func(file int) bool { return s.words[fileWord{int32(file), found.id}] })
 	case found.cause == piece:
-		// Tokens of one issuer often start alike, so it takes about half of one.
-		return from.weight == Telling && 2*(found.matched+pieceStride-1) >= int(from.length)
+		// Tokens of one issuer often have the same prefix, so about half of the token must match.
+		return from.weight == Report && 2*(found.matched+pieceStride-1) >= int(from.length)
 	}
-	return from.weight == Telling
+	return from.weight == Report
 }
 
-// Cause words a finding about a copy of the secret that stands at a place.
+// Cause returns the message of a finding. place says where the secret is marked.
 func (l Leak) Cause(place string) string {
 	switch {
 	case l.IsExact:

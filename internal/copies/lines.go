@@ -44,8 +44,8 @@ func (s *Set) acrossLines(text string, starts []int, spans []span) []span {
 	return spans
 }
 
-// inWindow takes the offsets of some lines and of their end. If those are too tangled to search
-// at once, it takes their halves, which share a line.
+// inWindow searches some lines at once. starts has their offsets and their end. If they have too
+// many escapes to search, it searches each half, and the halves overlap by one line.
 func (s *Set) inWindow(text string, starts []int, spans []span) []span {
 	lines, isTangled := text[starts[0]:starts[len(starts)-1]], false
 	for _, found := range s.search(lines, false) {

@@ -23,14 +23,14 @@ func NewNeedle(text string) *Needle {
 			found = append(found, span{start: at, end: at + len(wanted)})
 		}
 	}
-	// Noise decodes to any two or three bytes sooner or later.
+	// A shorter needle would be found by chance in whatever is decoded from random text.
 	const shortestEncoded = 4
 	n := &Needle{literal: target{find: find, shortest: max(len(text), shortestEncoded)}}
 	learn := n.parts.Learner(0, 0)
 	Learner(func(part Part) {
-		// The host beside a password is no sign of the needle, and nor is a piece of a token.
-		if part.Weight == Telling && part.Text != text {
-			learn(Part{Text: part.Text, Weight: Telling})
+		// Only the needle's passwords and whole tokens count. Its host name does not.
+		if part.Weight == Report && part.Text != text {
+			learn(Part{Text: part.Text, Weight: Report})
 		}
 	}).Text(text)
 	return n

@@ -11,26 +11,26 @@ import (
 	"github.com/pvwire/pvwire/sig"
 )
 
-// Weight says how much it means that a text of a secret also stands unmarked. Masking
-// hides copies of any weight.
+// Weight says whether a plain copy of a part of a secret is worth a finding. Masking hides copies
+// of any weight.
 type Weight uint8
 
 // The weights.
 const (
 	// MaskOnly is the weight of the host beside a password. A copy is no finding.
 	MaskOnly Weight = iota
-	// TellingAlone is the weight of an ordinary word. A copy is a finding if it is a whole string.
-	TellingAlone
-	// Telling is the weight of a password. A copy is a finding wherever it stands.
-	Telling
+	// ReportIfWhole is the weight of an ordinary word. A copy is a finding if it is a whole string.
+	ReportIfWhole
+	// Report is the weight of a password. A copy is a finding wherever it stands.
+	Report
 )
 
 // Part is a text by which a copy of a secret can be known.
 type Part struct {
 	Text   string
 	Weight Weight
-	// Random is set if Text is a random stretch. It is Text with a little of what stands
-	// around it, and any 16 characters in a row of it are a copy too.
+	// Random is set if Text is a random stretch. It is Text with a few of the characters around it.
+	// Any 16 characters in a row of Random are a copy too.
 	Random string
 }
 
@@ -54,8 +54,8 @@ func (learn Learner) Value(n tree.Node) {
 // Text is Value for a string.
 func (learn Learner) Text(text string) { learn.text(text, true, 0) }
 
-// value takes wasMarked if this very value was marked, or has a password's name. Otherwise it
-// only stands inside a secret, as a region may.
+// value learns a value. wasMarked says that this very value was marked, or has a password's name.
+// Otherwise it only stands inside a secret, as a region may.
 func (learn Learner) value(n tree.Node, wasMarked bool) {
 	data := n.Data()
 	wasMarked = wasMarked || n.IsSecret()
@@ -126,13 +126,13 @@ func weightOf(text string, wasMarked bool) Weight {
 	case !wasMarked:
 		return MaskOnly
 	case isOrdinaryName(text):
-		return TellingAlone
+		return ReportIfWhole
 	}
-	return Telling
+	return Report
 }
 
-// stretches learns each random stretch as a secret of its own. Where it is only a small part
-// of a secret it may be an ID, so a copy is then masked and is no finding.
+// stretches learns each random stretch as a secret of its own. A stretch that is only a small part
+// of its secret may be an ID. A copy of it is masked, but is no finding.
 func (learn Learner) stretches(text string, wasMarked bool) {
 	if len(text) < MinLength {
 		return
@@ -176,8 +176,8 @@ func (learn Learner) json(text string, depth int) bool {
 	}
 }
 
-// base64 learns what all of a text decodes to. Bytes that are no text count only if a
-// character shows that the text is base64, since any word can be decoded to some.
+// base64 learns what the whole text decodes to. Any word decodes to some bytes. So binary results
+// count only if the text has a character that is typical of base64.
 func (learn Learner) base64(text string, wasMarked bool, depth int) {
 	const mostUnpacked, shortestKey = 1 << 20, 16
 	digits := []byte(text)

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// A password that a person chose is short, or made of words, so it is no random stretch. It
-// can be told only by where it stands in a secret URL, connection string or line of settings.
+// A password that a person chose is short, or made of words, so it is no random stretch. It can be
+// recognised only by where it stands in a secret URL, connection string or line of settings.
 var (
 	assignment = regexp.MustCompile(`([\w-]+)["']?\s*[:=]\s*(["'{]?)([^\s"';&,]+)`)
 	// signIn matches up to the last @ of a word, and notes whether a database's address follows.
@@ -48,8 +48,8 @@ func (learn Learner) passwordsIn(line string, depth int) {
 	}
 }
 
-// assigned yields what may be the value that text starts with. Formats differ in what ends a
-// value, so it yields the text up to each character that may.
+// assigned yields the candidates for the value at the start of text. Formats differ in which
+// character ends a value. For a;b c it yields "a", "a;b" and "a;b c".
 func assigned(text, quote string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		ends := ";& "

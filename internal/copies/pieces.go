@@ -5,8 +5,9 @@ import (
 	"math/bits"
 )
 
-// pieceSet finds any 16 characters in a row of a random stretch. It keeps the hash of the 12
-// characters that start at every fifth place, since any 16 hold one of those whole.
+// pieceSet finds any 16 characters in a row of a random stretch. A piece is 12 characters, and one
+// starts at every fifth character. So any 16 characters contain a whole piece. Only the pieces'
+// hashes are kept.
 type pieceSet struct {
 	// slots is a hash table with linear probing. There are five pieces to a token, and a Go map
 	// of them takes twice the memory and three times as long to fill.
@@ -78,7 +79,7 @@ func (s *pieceSet) add(text string, owner ID) {
 	}
 }
 
-// find appends a span for each row of pieces of one secret that overlap.
+// find appends a span for each row of pieces. A row is overlapping pieces of one secret.
 func (s *pieceSet) find(text []byte, found []span) []span {
 	if s.count == 0 {
 		return found

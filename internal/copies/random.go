@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// A random stretch is a token, a key or a generated password inside a longer text. It is found
-// by weighing each character as evidence for chance or for ordinary text. So it takes no
-// knowledge of the syntax around it.
+// A random stretch is a token, a key or a generated password inside a longer text. Each character
+// counts as evidence for randomness or for ordinary text: "qz" is rare in words, and "th" is
+// common. So a stretch is found without knowing the syntax around it.
 
 // stretch is where a random stretch stands. The wide bounds add a little of the text around
 // it, because a random stretch may by chance start or end like a word.
@@ -15,8 +15,8 @@ type stretch struct{ start, end, wideStart, wideEnd int }
 
 // Evidence is counted in tenths of a bit.
 const (
-	// enoughEvidence makes a stretch. As much evidence for ordinary text, which takes about two
-	// words, ends it.
+	// enoughEvidence is the sum that makes a stretch. The same sum for ordinary text, which is
+	// about two words, ends the stretch.
 	enoughEvidence = 120
 	margin         = 8
 )
@@ -41,7 +41,7 @@ func randomStretches(text string) iter.Seq[stretch] {
 			if greatest >= enoughEvidence && !yield(widened(text, start, end)) {
 				return
 			}
-			// The character that is evidence for nothing by itself may yet be the first of a stretch.
+			// A character with no evidence of its own may still be the first of a stretch.
 			if start, sum, greatest = i, 0, 0; isBreak {
 				start, run = i+1, 0
 			}
@@ -77,8 +77,9 @@ func mayBound(c byte) bool {
 	return isAlphanumeric(c) || c < 0x7f && strings.IndexByte(`-_.,:;/=@"'`, c) < 0
 }
 
-// evidenceAt says how much the i-th character speaks for chance, or if negative against it. run
-// counts the letters and digits in a row, before and after it.
+// evidenceAt returns the evidence that the i-th character is random. It is negative if the
+// character looks ordinary. run counts the letters and digits in a row so far, and the new count is
+// returned too.
 func evidenceAt(text string, i, run int) (bits, longerRun int) {
 	const (
 		// chanceLetter is what one of 26 letters costs if all are equally likely.

@@ -12,7 +12,7 @@ type span struct {
 	cause      cause
 	// id is the secret, if the cause is copied or piece.
 	id ID
-	// matched is how many characters of it a row of pieces has, whatever their encoding.
+	// matched is how many characters of the secret were found, if the cause is piece.
 	matched int
 }
 
@@ -140,7 +140,8 @@ func (s *search) undone(e escaping, text []byte, depth int, found []span, search
 		return found
 	}
 	if e.needs == '+' && bytes.IndexByte(text, '%') < 0 {
-		// This is most likely base64. Were it a form, any escape inside it would have left a %.
+		// A text with + and no % is most likely base64. In a URL-encoded form, any inner escape
+		// would have left a %.
 		searchIn = s.lastLayer
 	}
 	before := len(found)
@@ -163,7 +164,8 @@ func (s *search) unfolded(text []byte, depth int, found []span) []span {
 
 func (s *search) lastLayer(text []byte, _ int, found []span) []span { return s.findIn(text, found) }
 
-// run tries every alignment, because other text may stand right before the digits.
+// run decodes a run of digits from each of its first few offsets. Other text may stand right before
+// the digits, so the true start is unknown.
 func (s *search) run(a *alphabet, run []byte, depth int, found []span) []span {
 	digits := a.digitsOf(slices.Grow(s.digits[depth][:0], len(run)), run)
 	s.digits[depth] = digits

@@ -13,7 +13,8 @@ type textSet struct {
 	origins map[ID]origin
 	// lengths has, for the first bytes of a text, the lengths that there are, longest first.
 	lengths map[uint64]*[]length
-	// alone has the list of each single length, which most first bytes share.
+	// alone has, for each length, a list with only that length. Most entries of lengths share one
+	// of these.
 	alone map[int]*[]length
 	// shortest is the least of the lengths.
 	shortest int

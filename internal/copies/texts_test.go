@@ -30,7 +30,7 @@ func knowing(texts ...string) *Set {
 	var known Set
 	for _, text := range texts {
 		if IsCopyable(text) {
-			known.Learner(0, 0)(Part{Text: text, Weight: Telling})
+			known.Learner(0, 0)(Part{Text: text, Weight: Report})
 		}
 	}
 	return &known
@@ -166,14 +166,14 @@ func TestACopyIsFoundHoweverYAMLWritesIt(t *testing.T) {
 
 func TestThePartsOfASecretAreLearned(t *testing.T) {
 	for secret, want := range map[string]map[string]Weight{
-		`{"host":"us-west-2","port":5432,"password":"hunter2-hunter2"}`: {"us-west-2": MaskOnly, "hunter2-hunter2": Telling},
+		`{"host":"us-west-2","port":5432,"password":"hunter2-hunter2"}`: {"us-west-2": MaskOnly, "hunter2-hunter2": Report},
 		`["listed-item",123456789012,{"a1b2c3d4e5f6g7h8":1}]`:           {"listed-item": MaskOnly, "123456789012": MaskOnly, "a1b2c3d4e5f6g7h8": MaskOnly},
-		`"postgres"`:                          {"postgres": TellingAlone},
-		`"Hunter2!\n"`:                        {"Hunter2!\n": Telling, "Hunter2!": Telling},
-		`"SHVudGVyMiE="`:                      {"SHVudGVyMiE=": Telling, "SHVudGVyMiE": Telling, "Hunter2!": Telling},
-		`"db://u:Hunter2%21@h"`:               {"db://u:Hunter2%21@h": Telling, "db://u:Hunter2!@h": Telling, "Hunter2%21": Telling, "Hunter2!": Telling},
-		`"{\"token\":\"Hunter2!\"}"`:          {`{"token":"Hunter2!"}`: Telling, "Hunter2!": Telling},
-		`"kind: Config\r\n  token: Hunter2!"`: {"kind: Config\r\n  token: Hunter2!": Telling, "kind: Config": MaskOnly, "token: Hunter2!": MaskOnly, "Hunter2!": Telling},
+		`"postgres"`:                          {"postgres": ReportIfWhole},
+		`"Hunter2!\n"`:                        {"Hunter2!\n": Report, "Hunter2!": Report},
+		`"SHVudGVyMiE="`:                      {"SHVudGVyMiE=": Report, "SHVudGVyMiE": Report, "Hunter2!": Report},
+		`"db://u:Hunter2%21@h"`:               {"db://u:Hunter2%21@h": Report, "db://u:Hunter2!@h": Report, "Hunter2%21": Report, "Hunter2!": Report},
+		`"{\"token\":\"Hunter2!\"}"`:          {`{"token":"Hunter2!"}`: Report, "Hunter2!": Report},
+		`"kind: Config\r\n  token: Hunter2!"`: {"kind: Config\r\n  token: Hunter2!": Report, "kind: Config": MaskOnly, "token: Hunter2!": MaskOnly, "Hunter2!": Report},
 	} {
 		got := map[string]Weight{}
 		Learner(func(part Part) { got[part.Text] = max(got[part.Text], part.Weight) }).value(tree.Node(wiretest.Value(t, "S("+secret+")S")), true)

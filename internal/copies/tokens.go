@@ -2,9 +2,9 @@ package copies
 
 import "strings"
 
-// fitToTokens makes each row of pieces cover its whole token, since what is next to a piece of
-// a secret is most likely more of it. A word that the row only reaches into stays readable.
-// The rows are in order.
+// fitToTokens widens each row of pieces to its whole token, because the text next to a piece of a
+// secret is most likely more of that secret. An ordinary word that the row overlaps stays readable.
+// The rows must be in order.
 func fitToTokens(text []byte, spans []span) {
 	var last span
 	for i := range spans {

@@ -20,7 +20,8 @@ import (
 // tallestWhole bounds how often one part of a value is hashed.
 const tallestWhole = 16
 
-// someWhole is learned with every such secret, so that a set without any can say so quickly.
+// someWhole is a marker that is learned with every secret list or map. If a set lacks it, the
+// search for those is skipped.
 var someWhole, someWholeID = digest(maphash.String(poolSeed, "")), IDOf(someWhole)
 
 func isWhole(n tree.Node) bool {
@@ -34,7 +35,7 @@ func (learn Learner) whole(n tree.Node) {
 	}
 	longest, leaves := longestText(n)
 	if IsCopyable(longest) && (leaves > 1 || !isOrdinaryName(longest)) {
-		learn(Part{Text: digest(hashOfData(n)), Weight: Telling})
+		learn(Part{Text: digest(hashOfData(n)), Weight: Report})
 		learn(Part{Text: digest(^maphash.String(poolSeed, longest)), Weight: MaskOnly})
 		learn(Part{Text: someWhole, Weight: MaskOnly})
 	}
@@ -113,7 +114,7 @@ func hashOfData(n tree.Node) uint64 {
 	return hash
 }
 
-// digest returns a hash as a text that a [Set] can learn, and that no file has.
+// digest turns a hash into a text that a [Set] can learn. No real file has such a text.
 func digest(hash uint64) string {
 	var text [16]byte
 	binary.LittleEndian.PutUint64(text[:], hash)
@@ -137,7 +138,7 @@ func (s *Set) wholeCopiedBy(n tree.Node, files []int) ID {
 		return 0
 	}
 	id := IDOf(digest(hashOfData(n)))
-	if s.texts.origins[id].weight != Telling || s.leaksBelow(n, files) {
+	if s.texts.origins[id].weight != Report || s.leaksBelow(n, files) {
 		return 0
 	}
 	return id

@@ -24,7 +24,8 @@ type Change struct {
 type detail struct {
 	what               codec.Difference
 	nesting, respelled bool
-	// reordered is set on a list, and sameItems if nothing else became of its items.
+	// reordered says that a list's items have changed places. sameItems says that nothing else
+	// changed.
 	reordered, sameItems bool
 	// sameHash is set on a field of an asset or archive whose contents have not changed.
 	sameHash      bool

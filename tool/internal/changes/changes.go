@@ -12,9 +12,9 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/secrets"
 )
 
-// View says how changes are told. The zero View tells them as people think of them: it takes
-// an insertion in a list as one change and a new order as one, looks into assets and into
-// strings that hold JSON, and goes into secrets if they are to be shown.
+// View says how changes are reported. The zero View reports them as people think of them. An
+// insertion in a list is one change, and so is a new order. It looks into assets and into strings
+// that hold JSON, and also into secrets if those are to be shown.
 type View struct {
 	// Within is a pattern. Only changes at, below or around it are told.
 	Within codec.Path
@@ -52,7 +52,7 @@ type walker struct {
 	masker secrets.Masker
 	within []codec.Step
 	yield  func(Change) bool
-	// nestings wait for the end of a Literal view.
+	// nestings are the changes in the nesting of secrets, which a Literal view yields last.
 	nestings []Change
 	count    int
 	stopped  bool

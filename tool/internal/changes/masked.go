@@ -7,9 +7,9 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/secrets"
 )
 
-// Masked is a value together with what may be printed of it. The whole value is masked
-// before it is taken apart, because a piece of a secret's copy would no longer be known as
-// one. The zero Masked is null.
+// Masked is a value together with what may be printed of it. The whole value is masked before it is
+// taken apart, because a piece of a secret's copy would no longer be recognised. The zero Masked is
+// null.
 type Masked struct {
 	raw, shown inspect.Node
 	// open says that secrets are to be shown.

@@ -12,11 +12,11 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/form"
 )
 
-// OptionsSide stands beside a resource's sides in the paths that are printed.
+// OptionsSide starts the printed path of an option, as in options.protect.
 const OptionsSide form.Role = "options"
 
-// WithOptions returns a resource's sides and options as one value, spelled so that two runs
-// that did the same give the same.
+// WithOptions returns a resource's sides and options as one value. Two runs that did the same thing
+// give the same value.
 func WithOptions(r form.Resource) codec.Value {
 	if kept := (Spelling{KeepsIDs: true}).Options(inspect.Of(r.Options)); len(kept) > 0 {
 		r.Sides = maps.Clone(r.Sides)
@@ -25,7 +25,8 @@ func WithOptions(r form.Resource) codec.Value {
 	return r.Value()
 }
 
-// Spelling takes out of options and calls what differs between runs that did the same.
+// Spelling removes from options and calls whatever differs between two runs that did the same
+// thing, such as a callback's port.
 type Spelling struct {
 	// Home starts the URNs of the file's own stack, if the other file is of another stack.
 	Home string
