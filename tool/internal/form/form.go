@@ -18,7 +18,7 @@ import (
 // need an outline of the JSON. The last form accepts any file.
 var forms = []*Form{
 	&protobufStruct, &cliLog, &verboseLog, &projectFile, &configTable, &stackSettings,
-	&settingsInJSON, &stackSummary, &runSummary, &oneResource, &stateFile, &grpcLog, &eventLog, &plan, &preview, &importFile, &configList, &pasted,
+	&settingsInJSON, &stackSummary, &runSummary, &stateFile, &oneResource, &grpcLog, &eventLog, &plan, &preview, &importFile, &configList, &pasted,
 }
 
 // Form is a kind of file.

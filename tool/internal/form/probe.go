@@ -74,6 +74,17 @@ func (p *probe) document() inspect.Node {
 	return inspect.Node{}
 }
 
+// documentWith is document for a file with one of some keys in its head, and null for any other.
+// An outline takes a pass over the whole file, which the forms that come before state must avoid.
+func (p *probe) documentWith(keys ...string) inspect.Node {
+	for _, key := range keys {
+		if bytes.Contains(p.head, []byte(`"`+key+`"`)) {
+			return p.document()
+		}
+	}
+	return inspect.Node{}
+}
+
 // hasManyValues reports whether the file is several JSON values, one after another.
 func (p *probe) hasManyValues() bool {
 	if len(p.outline()) > 1 || !p.full {

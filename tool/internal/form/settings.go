@@ -36,10 +36,7 @@ var settingsInJSON = Form{
 	Name:   stackSettings.Name,
 	Traits: HasConfigSecrets,
 	detect: func(p *probe) bool {
-		if !bytes.Contains(p.head, []byte(`"config"`)) && !bytes.Contains(p.head, []byte(`"encrypt`)) {
-			return false
-		}
-		top := p.document()
+		top := p.documentWith("config", "encryptionsalt", "encryptedkey")
 		return hasOnlyKeys(top, settingsKeys...) && (top.Has("encryptionsalt") || top.Has("secretsprovider") || settingsName.MatchString(p.file.Name))
 	},
 	newReader: stackSettings.newReader,

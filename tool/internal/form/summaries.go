@@ -20,7 +20,7 @@ var stackSummary = Form{
 	Lacks:    SomeSides | SomeOptions | SecretContents,
 	Spelling: pvjson.Either,
 	detect: func(p *probe) bool {
-		top := p.document()
+		top := p.documentWith("backend")
 		return hasKeys(top, "stack", "backend", "resources") && canSplit(top.Field("resources")) && canSplit(top.Field("outputs"))
 	},
 	newReader: func(_ *File, p *probe) reader {
@@ -71,7 +71,7 @@ var runSummary = Form{
 	Lacks:    DefaultProviders | UnchangedResources | SomeSides | SomeOptions | SecretContents,
 	Spelling: pvjson.Either,
 	detect: func(p *probe) bool {
-		top := p.document()
+		top := p.documentWith("duration")
 		return top.Field("result").Tag() == inspect.String && top.Field("duration").Tag() == inspect.Number &&
 			hasOnlyKeys(top, "result", "duration", "summary", "resources") && canSplit(top.Field("resources"))
 	},
