@@ -153,6 +153,7 @@ func BenchmarkScale(b *testing.B) {
 		jq         peer
 		env, args  []string
 	}{
+		{"GetWithoutKey", `^"us-west-2"`, oneOutput, nil, []string{"get", export, "region"}},
 		{"GetPlain", `^"us-west-2"`, oneOutput, withKey, []string{"get", export, "region"}},
 		{"GetSecret", `^"[0-9a-f]{32}"`, oneOutput, withKey, []string{"get", export, "token", "--show-secrets"}},
 		{"CheckWithoutKey", `info sealed`, oneOutput, nil, []string{"check", export}},
