@@ -88,14 +88,15 @@ func TestABadFileGetsOneMessage(t *testing.T) {
 		return string(whole[:len(whole)/2])
 	}
 	for contents, cause := range map[string]string{
-		half("state/every-kind.shown.json"):                   "the JSON is truncated",
-		half("plans/shown.plan.json"):                         "the JSON is truncated",
-		half("state/every-kind.checkpoint.json.gz"):           "the gzip data is truncated",
-		half("state/every-kind.checkpoint.json.zst"):          "the zstd data is truncated",
-		half("structs/every-kind.pb"):                         "not a protobuf Struct: a truncated",
-		"":                                                    "the input is empty",
-		"error: fake\n":                                       "invalid JSON at line 1, column 1",
-		`{"version":9,"deployment":{}}`:                       "version 9",
+		half("state/every-kind.shown.json"):          "the JSON is truncated",
+		half("plans/shown.plan.json"):                "the JSON is truncated",
+		half("state/every-kind.checkpoint.json.gz"):  "the gzip data is truncated",
+		half("state/every-kind.checkpoint.json.zst"): "the zstd data is truncated",
+		half("structs/every-kind.pb"):                "not a protobuf Struct: a truncated",
+		"":                                           "the input is empty",
+		"{\x00}\x00":                                 "UTF-16 without a byte order mark",
+		"error: fake\n":                              "invalid JSON at line 1, column 1",
+		`{"version":9,"deployment":{}}`:              "version 9",
 		strings.Repeat("[", 1002) + strings.Repeat("]", 1002): "limit of 1000 levels",
 	} {
 		for _, line := range [][]string{{"show", "-"}, {"get", "-", "port"}, {"check", "-"}, {"stackref", "-"}, {"redact", "-"}} {

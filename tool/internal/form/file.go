@@ -97,6 +97,9 @@ func (f *File) Unsealed(wanted Filter, unseal Unsealer) iter.Seq2[*Record, error
 
 // split goes through the records without decoding them.
 func (f *File) split(emit func(*Record) error) error {
+	if f.isForeignBinary {
+		return errForeignBinary
+	}
 	count := 0
 	return f.Read(func(text io.Reader) error {
 		return f.reader.split(text, func(r *Record) error {

@@ -2,6 +2,7 @@ package form
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
 
 	"go.yaml.in/yaml/v3"
@@ -40,6 +41,8 @@ func (f *File) Text() (string, error) {
 	whole, err := readWhole(f.File, pvjson.MaxPieceSize)
 	return string(whole.Text), f.Explain(err)
 }
+
+var errForeignBinary = errors.New("invalid JSON: the file has zero bytes, so it is binary, or is UTF-16 without a byte order mark; save it as UTF-8")
 
 // IsForeignBinary reports whether the file is of no form, and no text.
 func (f *File) IsForeignBinary() bool { return f.isForeignBinary }
