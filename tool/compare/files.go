@@ -133,7 +133,7 @@ func nameOf(urn resourceref.URN) string {
 	if parts := strings.SplitN(string(urn), "::", 3); len(parts) == 3 && urn.Name() != "" {
 		urn = resourceref.URN(parts[2])
 	}
-	// No copy's name can follow and make it another resource's.
+	// The zero byte keeps a copy's suffix from making this the name of another resource.
 	return string(urn) + "\x00"
 }
 

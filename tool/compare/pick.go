@@ -16,8 +16,8 @@ type picker struct {
 	record   *form.Record
 	wanted   weight
 	spelling changes.Spelling
-	// news has the resource's sides and options that the record has otherwise than the file's
-	// last word on them. The others are compared with the resource, so they are left out here.
+	// news lists the sides and options in which this record differs from the resource's last
+	// record. The rest is compared as part of the resource, and so is left out here.
 	news []form.Role
 	// found, if it is set, is told of each incidental field.
 	found func(name string, value inspect.Node)
@@ -150,7 +150,8 @@ func (p *picker) pick(parent, at place, n inspect.Node) (picked inspect.Node) {
 	case isWanted:
 		picked = n
 	default:
-		// What the spelling takes out of a decisive field is incidental.
+		// A part that Spelling removes from a decisive field, such as a provider's ID, is
+		// incidental.
 		picked = p.spelling.DroppedIDs(at.key, n)
 		isWanted = true
 	}

@@ -142,7 +142,7 @@ func (c *Comparison) pairOwners(then, now *owned, f func(group) error) error {
 		}
 	}
 	before, after := c.slotsOf(c.old, then), c.slotsOf(c.new, now)
-	// A side that either record has news of is compared in both.
+	// If either record differs from its resource in a side, that side is compared in both records.
 	for at, entries := range before {
 		for i := range min(len(entries), len(after[at])) {
 			entries[i].news = slices.Concat(entries[i].news, after[at][i].news)

@@ -39,8 +39,8 @@ func (c *Comparison) pair(then, now form.Resource) (g group, err error) {
 	return group{title: cmp.Or(now.Title(), then.Title()), before: then.Value(), after: now.Value()}, nil
 }
 
-// comparable returns a resource with sides of its own, which are opened and spelled alike in
-// all forms.
+// comparable returns a copy of a resource whose secrets are opened, and whose sides are spelled
+// alike in all forms.
 func (s *side) comparable(r form.Resource, other *side) (form.Resource, error) {
 	sides := map[form.Role]codec.Value{}
 	maps.Copy(sides, r.Sides)

@@ -16,7 +16,7 @@ import (
 // side is one of the two files, with what a first reading showed of it.
 type side struct {
 	*secrets.File
-	// mask stands for this side's masks, which tell nothing about the other side's.
+	// mask stands for each "[secret]" in this file. It never equals the other file's.
 	mask inspect.Node
 
 	hasConfig, hasRegistrations, hasFailedRun bool
@@ -180,8 +180,8 @@ func (c *Comparison) tally(s *side, r *form.Record, o owner, found *incidentals)
 	found.add(p, id, at, isAccountedFor(r, fields))
 }
 
-// isAccountedFor reports whether it is said elsewhere if only one file has the record. Its
-// incidental fields are then not worth naming.
+// isAccountedFor reports whether a record that only one file has is reported elsewhere, as an added
+// resource is. Its incidental fields are then not named.
 func isAccountedFor(r *form.Record, decisiveFields inspect.Node) bool {
 	return decisiveFields.Tag() != inspect.Null || r.IsRepeated() || r.ListsResource()
 }

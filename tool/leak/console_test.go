@@ -42,23 +42,23 @@ var printedEnvelopes = []string{
 }
 
 func TestAPrintedEnvelopeIsHiddenOrRefusedHoweverALogLaysItOut(t *testing.T) {
-	hidden := 0
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.NewReplacer("KEY", sig.Key, "SIG", sig.Secret).Replace(rapid.SampledFrom(printedEnvelopes).Draw(t, "envelope"))
-		if width := rapid.IntRange(0, 140).Draw(t, "width"); width >= 40 {
+		width := rapid.IntRange(0, 140).Draw(t, "width")
+		canRefuse := width >= 40 || !strings.ContainsAny(text, "{[")
+		if width >= 40 {
 			text = regexp.MustCompile(fmt.Sprintf(`(.{%d})`, width)).ReplaceAllString(text, "$1\n")
 		}
 		prefix := rapid.SampledFrom([]string{"", "    ", "2026-01-01T00:00:00Z ", "[12:00:01] ", "job | "}).Draw(t, "prefix")
 		redacted, err := redactText(t, prefix+strings.ReplaceAll(text, "\n", "\n"+prefix)+"\nthe end\n")
-		if err != nil {
+		if err != nil && canRefuse {
 			require.ErrorContains(t, err, "whose end cannot be found")
 			return
 		}
-		hidden++
+		require.NoError(t, err)
 		require.NotContains(t, redacted, "ZQ")
 		require.Contains(t, redacted, "the end")
 	})
-	assert.Greater(t, hidden, 20)
 }
 
 func TestTextThatCannotBeMadeSafeIsRefusedWithItsLine(t *testing.T) {
@@ -122,6 +122,10 @@ func TestCopiesGetNamesThatAreSafeAndDistinct(t *testing.T) {
 	_, _, err := leak.RedactAll(pvfile.NewGroup(), out, []string{in + "/CANARY-pass.json", in + "/b/a", in + "/a"})
 	require.ErrorContains(t, err, "a file and a folder would both be copied")
 	assert.Empty(t, contentsOf(t, out))
+
+	// The original there would stand among the copies.
+	_, _, err = leak.RedactAll(pvfile.NewGroup(), in+"/b", []string{folderOf(t, map[string]string{"c.json": export}), in})
+	require.ErrorContains(t, err, "is among the inputs")
 
 	_, _, err = leak.RedactAll(pvfile.NewGroup(), out, []string{in + "/CANARY-pass.json"})
 	require.NoError(t, err)

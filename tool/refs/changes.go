@@ -9,7 +9,7 @@ import (
 	"github.com/pvwire/pvwire/tool/internal/secrets"
 )
 
-// Standing says how an output that the consumer has stands to what the producer exports now.
+// Standing compares the consumer's copy of an output with what the producer exports now.
 type Standing string
 
 // The standings.

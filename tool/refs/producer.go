@@ -37,14 +37,14 @@ type producer struct {
 	isSupposed bool
 }
 
-// mended returns a test of whether what the producer exports now under a name is known to
-// be free of errors.
+// mended returns a function that reports whether the producer's current output of a name has no
+// errors.
 func (p producer) mended() func(name string) bool {
 	results := map[string]bool{}
 	return func(name string) bool {
 		if _, isKnown := results[name]; !isKnown && p.exported != nil && !p.unmarked && !p.isSupposed {
 			current, _ := p.exported.Field(name)
-			// As a payload, it is held to all that the consumer's copy is.
+			// Run the same checks on the producer's outputs as on the consumer's copy.
 			payload := inspect.NewMap(map[string]inspect.Node{
 				"name": {}, "outputs": inspect.NewMap(map[string]inspect.Node{name: inspect.Of(current)}),
 			})
@@ -131,8 +131,8 @@ func noneFits(references []reference, name stackName) error {
 	return fmt.Errorf("this is the stack %s/%s, but the consumer refers to %s", name.project, name.stack, words.List(names))
 }
 
-// severalOrganizations takes the organizations of the references that fit one file, and says
-// why it cannot be told which of them the file is for, or returns "".
+// severalOrganizations explains that references from several organizations fit one file, so that
+// its stack is ambiguous. For one organization it returns "".
 func severalOrganizations(organizations map[string]bool) string {
 	named := slices.DeleteFunc(slices.Sorted(maps.Keys(organizations)), func(name string) bool { return name == "" })
 	if len(named) < 2 {

@@ -15,7 +15,7 @@ type Receipt struct {
 	// Shape describes the value with no data, and Kind is its outermost kind.
 	Shape string     `json:"shape,omitempty"`
 	Kind  codec.Kind `json:"-"`
-	// Preview is set where a preview differs, which is by the output being unknown.
+	// Preview is set if the output is unknown in a preview.
 	Preview *Receipt `json:"preview,omitempty"`
 }
 
@@ -29,8 +29,8 @@ const (
 	fails          = "fails"
 )
 
-// predictor returns what gives the receipt for each output of a payload. isUnknown says that the
-// payload has only a stand-in for some of the output, whose shape is therefore not known.
+// predictor returns a function that gives the Receipt for each output of a payload. Its isUnknown
+// says that part of the output is only a stand-in, so that its shape is not known.
 func predictor(language stackref.Language, payload codec.Value) func(name string, wasElided, isUnknown bool) *Receipt {
 	if _, obstacle := language.Fails(payload); obstacle != "" {
 		return func(string, bool, bool) *Receipt { return &Receipt{Status: fails} }

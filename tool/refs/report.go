@@ -80,7 +80,8 @@ type Failure struct {
 	Reason   stackref.Obstacle `json:"reason"`
 }
 
-// report describes each output and what each language receives for it only if that is wanted.
+// report builds a reference's Report. Each output's value and receipts are left out unless they are
+// wanted.
 func (r reference) report(m secrets.Masker, describe bool) (_ Report, err error) {
 	outputs, _ := r.payload.Field("outputs")
 	report := Report{

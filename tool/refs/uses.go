@@ -60,8 +60,8 @@ func dependentsIn(file *secrets.File) (map[resourceref.URN][]dependent, error) {
 	return all, nil
 }
 
-// tracer finds the outputs of one reference in the inputs that depend on it. State says only
-// which inputs those are, so the outputs are known again by their values.
+// tracer finds the outputs of one reference in the inputs that depend on it. State does not say
+// which output an input came from, so outputs are recognised by their values.
 type tracer struct {
 	// owners has the outputs that hold each part, by its hash.
 	owners map[uint64][]string
@@ -163,7 +163,7 @@ func (t *tracer) follow(input int, value codec.Value) {
 			}
 			return
 		}
-		// What was noted of the part's own parts is at the end of each list.
+		// Children are visited first, so their matches are at the end of each list.
 		firstInside := func(all []match) int {
 			i := len(all)
 			for i > 0 && all[i-1].input == input && len(all[i-1].steps) > len(steps) && slices.Equal(all[i-1].steps[:len(steps)], steps) {
