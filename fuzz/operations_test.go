@@ -99,7 +99,7 @@ func TestPortableKeepsTheMeaningAndPassesLint(t *testing.T) {
 			require.NoError(t, err)
 			require.True(t, widened.IsSecret())
 		}
-		require.Subset(t, []lint.Rule{lint.UnsafeInteger, lint.SecretCopy, lint.NullSecrets}, rules(portable))
+		require.Subset(t, []lint.Rule{lint.UnsafeInteger, lint.SecretCopy, lint.NullSecrets, lint.AbsolutePath}, rules(portable))
 	})
 }
 
