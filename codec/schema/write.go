@@ -72,7 +72,7 @@ type Function struct {
 //
 // A property is required if decoding needs it and it has no default. It is secret if its tag or
 // type says so, or that of its items. A default is written if it is a bool, number or string and
-// is not secret. replaceOnChanges becomes willReplaceOnChanges, which leaves the verdict to Diff.
+// no secret can hold it. replaceOnChanges becomes willReplaceOnChanges, which leaves the verdict to Diff.
 //
 // These struct tags are for the schema alone:
 //
@@ -86,7 +86,10 @@ type Function struct {
 //
 // What cannot be described is an error that names the Go field, with the cause codec.ErrUnsupported.
 func Write(p Provider, opts ...codec.Option) ([]byte, error) {
-	w := schemaWriter{provider: p, settings: settings.Of(opts), tokens: map[reflect.Type]string{}, types: map[string]*writtenType{}}
+	w := schemaWriter{
+		provider: p, settings: settings.Of(opts), tokens: map[reflect.Type]string{}, types: map[string]*writtenType{},
+		objects: map[reflect.Type][]writtenObject{}, inSecret: map[reflect.Type]bool{},
+	}
 	var err error
 	if w.defaults, err = gotype.DefaultsByType(w.settings); err != nil {
 		return nil, err
@@ -151,7 +154,10 @@ type schemaWriter struct {
 	types    map[string]*writtenType
 	// nested holds the structs whose defaults also fill the structs in them.
 	nested []defaulted
-	errs   []error
+	// objects holds all that was written for each struct, and inSecret the Go types that some secret holds.
+	objects  map[reflect.Type][]writtenObject
+	inSecret map[reflect.Type]bool
+	errs     []error
 }
 
 type defaulted struct {
@@ -195,6 +201,7 @@ func (w *schemaWriter) sections() map[string]any {
 	for _, d := range w.nested {
 		w.leaveToCheck(d)
 	}
+	w.dropSecretDefaults()
 	return map[string]any{
 		"name": p.Name, "version": p.Version, "description": p.Description,
 		"config":    writtenConfig{config.Properties, config.Required},
@@ -266,6 +273,9 @@ func (w *schemaWriter) bag(where, name string, x any, isInput bool, reserved ...
 		w.fail(where, "the Go type %v is not a struct", layout.Go)
 		return writtenObject{}
 	}
+	if layout.Secret {
+		w.noteSecret(layout)
+	}
 	use := objectUse{where: where, name: name, isInput: isInput, reserved: reserved}
 	var err error
 	if isInput {
@@ -298,6 +308,38 @@ func (w *schemaWriter) leaveToCheck(d defaulted) {
 		}
 		if inner.Data().Tag() == tree.Map {
 			w.leaveToCheck(defaulted{f.Layout, inner})
+		}
+	}
+}
+
+// noteSecret records that a secret holds the type, and so all the types in it.
+func (w *schemaWriter) noteSecret(l gotype.Layout) {
+	if w.inSecret[l.Go] {
+		return
+	}
+	w.inSecret[l.Go] = true
+	for _, member := range w.typeOf(l).Becomes {
+		if member != nil {
+			w.noteSecret(gotype.LayoutOf(reflect.TypeOf(member), w.settings))
+		}
+	}
+	if l.Kind == gotype.List || l.Kind == gotype.Map {
+		w.noteSecret(l.Elem())
+	}
+	for _, f := range l.Fields() {
+		w.noteSecret(f.Layout)
+	}
+}
+
+// dropSecretDefaults takes the defaults out of each struct that a secret holds. A struct has the same
+// defaults wherever it stands, so they go from its plain uses too. Check still fills them in.
+func (w *schemaWriter) dropSecretDefaults() {
+	for typ := range w.inSecret {
+		for _, object := range w.objects[typ] {
+			for key, property := range object.Properties {
+				property.Default = nil
+				object.Properties[key] = property
+			}
 		}
 	}
 }

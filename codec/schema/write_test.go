@@ -3,6 +3,7 @@ package schema_test
 import (
 	"encoding/json"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
@@ -284,6 +285,29 @@ func TestWhatCannotBeDescribed(t *testing.T) {
 		require.ErrorIs(t, err, codec.ErrUnsupported, want)
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestNoDefaultInsideASecretIsWritten(t *testing.T) {
+	type login struct {
+		Password string `pulumi:"password"`
+	}
+	type both struct {
+		Plain  login `pulumi:"a"`
+		Secret login `pulumi:"b" provider:"secret"`
+	}
+	publishes := func(inputs any) bool {
+		p := thing(inputs)
+		p.Functions = map[string]schema.Function{"p:index:logIn": {Arguments: login{}}}
+		p.Types = map[reflect.Type]schema.Type{reflect.TypeFor[vehicle](): {Becomes: []any{"", login{}}}}
+		return strings.Contains(writtenPart(t, p, []codec.Option{sdk.Defaults(login{"CANARY"})}), "CANARY")
+	}
+	const tag = `pulumi:"f" provider:"secret"`
+	for _, inputs := range []any{
+		holder[login](tag), holder[map[string][]boxed[*login]](tag), holder[vehicle](tag), field[[]secret.Value[login]](), both{}, secret.New(boxed[login]{}),
+	} {
+		assert.False(t, publishes(inputs), "%T", inputs)
+	}
+	assert.True(t, publishes(field[login]()))
 }
 
 // outputsOf writes the schema of a struct type, and returns the shape of the outputs.

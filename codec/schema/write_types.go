@@ -106,6 +106,7 @@ var asciiLetter = regexp.MustCompile(`[a-zA-Z]`)
 func (w *schemaWriter) object(l gotype.Layout, use objectUse) writtenObject {
 	object := writtenObject{Properties: map[string]writtenProperty{}}
 	w.nested = append(w.nested, defaulted{l, use.defaults})
+	w.objects[l.Go] = append(w.objects[l.Go], object)
 	for _, f := range l.Fields() {
 		at := fieldUse{where: "the field " + f.Name + " of " + use.where, name: use.name + f.Name, tag: f.Tag}
 		if l.Go.Name() != "" {
@@ -164,7 +165,10 @@ func (w *schemaWriter) value(l gotype.Layout, at fieldUse) writtenValue {
 	}
 	at.open = append(slices.Clip(at.open), l.Go)
 	v := w.data(l, at)
-	v.secret = v.secret || l.Secret
+	if l.Secret {
+		v.secret = true
+		w.noteSecret(l)
+	}
 	return v
 }
 
