@@ -122,9 +122,6 @@ func (s *fieldSearch) field(f reflect.StructField, index []int, behindPointer in
 	if leaf := p.innermost().write; t.quoted && leaf != shapeInt && leaf != shapeUint {
 		return errors.New("the option string is for integers")
 	}
-	if held := p.unwrapped(); t.set && held.read != shapeUnsupported && held.read < shapeAny && held.read != shapeSlice && held.read != shapeArray && held.read != shapeInterface {
-		return errors.New("the provider option set is for lists")
-	}
 	s.fields = append(s.fields, field{t, f.Name, index, behindPointer, p})
 	return nil
 }

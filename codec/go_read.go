@@ -59,6 +59,10 @@ func intoNew[T any](n tree.Node, s *settings.Settings) (result T, err error) {
 func intoGo(n tree.Node, dst reflect.Value, s *settings.Settings) error {
 	r := goReader{settings: s}
 	p := plansFor(s).of(dst.Type())
+	if openWatches.Load() > 0 {
+		end := noteAttempt(n, p, s)
+		defer func() { end(len(r.list) > 0) }()
+	}
 	if tag := n.Data().Tag(); s.Spread && p.read == shapeStruct && (tag == tree.Unknown || tag == tree.Map) {
 		r.spread(n, dst, p)
 	} else {

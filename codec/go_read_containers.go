@@ -68,7 +68,7 @@ func (r *goReader) mapEntries(entries []tree.Entry, dst reflect.Value, p *plan) 
 		switch err := parseKey(e.Key(), key); {
 		case errors.Is(err, errNotAnInteger):
 			r.misfit(ErrType, "the key is not a decimal integer that fits the Go type "+typeName(key.Type()),
-				"the key must be "+unadaptedPlans.of(key.Type()).expectedNumber())
+				"the key must be "+unadaptedPlans.of(key.Type()).expectedNumber(wholeNumber.MatchString(e.Key())))
 		case err != nil:
 			r.addForeign(err, r.hidden, "the UnmarshalText of "+typeName(key.Type()))
 		case !key.Comparable():

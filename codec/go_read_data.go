@@ -88,7 +88,7 @@ func (r *goReader) text(n tree.Node, dst reflect.Value, p *plan) bool {
 		}
 	case p.isInteger() && (p.quoted || r.settings.JSONStrings):
 		if !parseInteger(text, dst) {
-			r.misfit(ErrNumber, "the string is not a decimal integer that fits the Go type "+typeName(p.typ), "expected the digits of "+p.expectedNumber())
+			r.misfit(ErrNumber, "the string is not a decimal integer that fits the Go type "+typeName(p.typ), "expected the digits of "+p.expectedNumber(wholeNumber.MatchString(text)))
 		}
 	default:
 		return false
@@ -108,7 +108,7 @@ func (r *goReader) number(f float64, dst reflect.Value, p *plan) bool {
 		return false
 	}
 	if !exact {
-		r.misfit(ErrNumber, "the Go type "+typeName(p.typ)+" cannot hold the number exactly", "expected "+p.expectedNumber())
+		r.misfit(ErrNumber, "the Go type "+typeName(p.typ)+" cannot hold the number exactly", "expected "+p.expectedNumber(math.Mod(f, 1) == 0))
 	}
 	return true
 }

@@ -65,9 +65,10 @@ func (r *inputReader) read(s inputSource, p *plan) gotype.Input {
 	}
 	outer := p
 	p, canBeNil := r.unwrap(&in, &s, p)
+	in.Untyped = p.read == shapeAny || p.read == shapeValue
 	switch tag := in.Data.Tag(); {
 	case s.given.Data().Tag() == tree.Unknown:
-		in.Data, in.Go, in.MayReplace = tree.NewUnknown(), nil, r.holdsReplacing(outer)
+		in.Data, in.Go, in.Unset, in.MayReplace = tree.NewUnknown(), nil, false, r.holdsReplacing(outer)
 		return in
 	case tag == tree.Null && (canBeNil || !s.sent || p.read != shapeCustom || s.written):
 		in.Unset = true
@@ -77,7 +78,9 @@ func (r *inputReader) read(s inputSource, p *plan) gotype.Input {
 	default:
 		r.convert(&in, s, p)
 	}
-	in.Unset = in.Unset && !canBeNil || in.Data.Tag() == tree.Null
+	// A sample may be zero only because an unknown was decoded as zero.
+	in.Unset = in.Unset && !canBeNil && (!s.written || !s.given.Has(tree.HasUnknown)) || in.Data.Tag() == tree.Null
+	in.Empty = p.typ.Kind() == reflect.Slice && in.Data.Tag() == tree.String && in.Data.Len() == 0
 	if s.sent && in.Data.Tag() != tree.Null && (!in.Unset || !s.zeroIsWritten) && in.Fault == "" {
 		in.Fault = cmp.Or(r.enumFault(outer.unwrapped(), in.Data), r.enumFault(p, in.Data))
 	}

@@ -12,6 +12,7 @@ import (
 
 // A type with marshalers has no layout that reflection could read, but the Go value that its
 // marshaler returns has. So we decode the input, encode it again, and take the tags from that.
+// The Go types that its unmarshaler decodes into have tags too, and those serve even if it fails.
 
 // These two unknowns are told from all others by their addresses. They reach an unmarshaler as
 // ordinary unknowns, and act when it passes them to [Value.Into].
@@ -140,45 +141,86 @@ func (r *inputReader) holdsReplacing(p *plan) bool {
 
 // convert reads a part whose type may write it otherwise than it was given.
 func (r *inputReader) convert(in *gotype.Input, s inputSource, p *plan) {
-	t, given := r.roundTrip(s.given, p), s.given.Data()
-	var seen gotype.Input
-	switch first := r.firstTarget; {
-	case given.Tag() > tree.Map && given.Tag() != tree.Bytes:
-		// Assets and references are compared by rules of their own.
-		seen = gotype.Input{Data: given}
-	case t.wrote:
-		seen = r.read(inputSource{given: s.given, sent: true, data: t.written, sample: t.decoded, written: true, inCustom: true}, p)
-		placeSecrets(&seen)
-		for i, part := range seen.Parts {
-			// A stand-in may have chosen the wrong member of a union, whose tags miss this key.
-			seen.Parts[i].AlwaysSecret = part.AlwaysSecret || part.Stray && given.Has(tree.HasUnknown)
-		}
-		if given.Has(tree.HasUnknown) && !holdsUnknown(&seen) {
-			seen.Data, seen.Go, seen.MayReplace = tree.NewUnknown(), nil, r.holdsReplacing(p)
-		}
-	case takesAllOf(first(p), given):
-		seen = r.read(inputSource{given: s.given, sent: true, data: s.given, inCustom: true}, first(p))
-	default:
-		seen = r.read(inputSource{given: s.given, sent: true, data: s.given}, anyValuePlan())
-		if !t.decoded.IsValid() {
-			// Nothing says which parts are secret or need a replacement, so any may.
-			seen.AlwaysSecret, seen.MayReplace = p.read == shapeCustom && len(seen.Parts) > 0, r.holdsReplacing(p)
-			if given.Has(tree.HasUnknown) {
-				seen.Data = tree.NewUnknown()
-			}
+	t, attempts := r.watchedTrip(s.given, p)
+	given := s.given.Data()
+	// Assets and references are compared by rules of their own.
+	seen := gotype.Input{Data: given}
+	if given.Tag() <= tree.Map || given.Tag() == tree.Bytes {
+		seen = r.readConverted(s.given, p, t, attempts)
+		if t.decoded.IsValid() {
+			in.Go = comparablePointer(t.decoded, given)
 		}
 	}
 	in.Data, in.Parts, in.Struct, in.MayReplace, in.Fault = seen.Data, seen.Parts, seen.Struct, seen.MayReplace, seen.Fault
-	in.HoldsReplacing = seen.HoldsReplacing
+	in.HoldsReplacing, in.AsDecoded, in.Unwritten = seen.HoldsReplacing, seen.AsDecoded, seen.Unwritten
 	in.Secret, in.AlwaysSecret = in.Secret || seen.Secret, in.AlwaysSecret || seen.AlwaysSecret
-	if t.decoded.IsValid() && (given.Tag() <= tree.Map || given.Tag() == tree.Bytes) {
-		in.Go = comparablePointer(t.decoded, given)
-	}
 	in.Unset = !given.Has(tree.HasUnknown) && r.isZero(t, given, p, s.zeroIsWritten)
-	if r.refusesExtraKeys && (t.wrote || in.Struct != nil) {
-		budget := maxFaults
-		r.judgeStrays(in, Path{}, strayTest{withStandIns(given), p, t, &budget})
+}
+
+// readConverted reads an input as its marshaler wrote it, or failing that as it was decoded.
+func (r *inputReader) readConverted(given tree.Node, p *plan, t trip, attempts []attempt) gotype.Input {
+	asDecoded := r.readAsDecoded(given, p, t, attempts)
+	if !t.wrote {
+		seen := asDecoded
+		seen.AsDecoded, seen.Unwritten = &asDecoded, true
+		return seen
 	}
+	seen := r.readAsWritten(given, p, t)
+	if given.Has(tree.HasUnknown) && !anyPart(&seen, func(part *gotype.Input) bool { return part.Data.Tag() == tree.Unknown }) {
+		// The unknown has no place in what was written. Only the unmarshaler's tags can say what it needs.
+		seen.Data, seen.MayReplace = tree.NewUnknown(), r.holdsReplacing(p)
+		seen.Unwritten = anyPart(&asDecoded, func(part *gotype.Input) bool { return part.Replaces })
+	}
+	if p.read == shapeCustom {
+		adopt(&seen, &asDecoded, trustSecrets|trustDiffTags)
+		adopt(&asDecoded, &seen, trustSecrets|trustDiffTags|trustAbsentFields)
+		seen.AsDecoded = &asDecoded
+	}
+	return seen
+}
+
+func (r *inputReader) readAsWritten(given tree.Node, p *plan, t trip) gotype.Input {
+	seen := r.read(inputSource{given: given, sent: true, data: t.written, sample: t.decoded, written: true, inCustom: true}, p)
+	placeSecrets(&seen)
+	test := strayTest{reader: r, given: given, plan: p, outcome: t}
+	eachStray(&seen, Path{}, func(parent, stray *gotype.Input, at Path) {
+		// A stand-in may have chosen the wrong member of a union, whose tags miss this key.
+		stray.AlwaysSecret = parent == &seen && given.Has(tree.HasUnknown)
+		if !r.refusesExtraKeys {
+			return
+		}
+		// A map may leave out entries for reasons of its own, unless it was read as a struct.
+		first := r.firstTarget(p)
+		if (parent.Struct != nil || parent == &seen && first != nil && first.read == shapeStruct) && test.isIgnored(stray, at) {
+			stray.Fault = noSuchPropertyAmong(parent.Parts)
+		}
+	})
+	return seen
+}
+
+func (r *inputReader) readAsDecoded(given tree.Node, p *plan, t trip, attempts []attempt) gotype.Input {
+	if data := given.Data(); (data.Tag() == tree.Map || data.Tag() == tree.List) && data.Len() == 0 && r.firstTarget(p) != nil {
+		// An empty list or map has no address that a watch could know.
+		attempts = []attempt{{target: r.firstTarget(p), settings: r.settings, located: true}}
+	}
+	seen := r.readAttempts(given, attempts, t.decoded.IsValid())
+	if !t.decoded.IsValid() {
+		// The unmarshaler may have stopped before it came to the type whose tags cover a gap.
+		hasGap := anyPart(&seen, func(part *gotype.Input) bool { return isGap(*part) && part.Given.Data().Tag() != tree.Null })
+		seen.AlwaysSecret = seen.AlwaysSecret || p.read == shapeCustom && hasGap && len(seen.Parts) > 0
+		seen.MayReplace = r.holdsReplacing(p)
+	}
+	test := strayTest{reader: r, given: given, plan: p, outcome: t}
+	eachStray(&seen, Path{}, func(parent, stray *gotype.Input, at Path) {
+		// As in readAsWritten, a stand-in may have chosen the wrong member.
+		stray.AlwaysSecret = stray.AlwaysSecret || !t.wrote && given.Has(tree.HasUnknown)
+		if stray.Given.Has(tree.HasUnknown) || !test.isIgnored(stray, at) {
+			r.claim(stray)
+		} else if r.refusesExtraKeys && parent.Struct != nil {
+			stray.Fault = noSuchPropertyAmong(parent.Parts)
+		}
+	})
+	return seen
 }
 
 // isZero reports whether an input is the zero value of its type, or what that is written as.
@@ -193,28 +235,6 @@ func (r *inputReader) isZero(t trip, given tree.Node, p *plan, zeroIsWritten boo
 	}
 	written := Value(r.write(zero.Elem(), p)).Reveal()
 	return written.Equal(Value(withStandIns(given))) || t.wrote && written.Equal(Value(t.written).Reveal())
-}
-
-// takesAllOf reports whether the type has a place for each part of a list or map.
-func takesAllOf(p *plan, given tree.Node) bool {
-	switch {
-	case p == nil:
-		return false
-	case p.read == shapeStruct && given.Tag() == tree.Map:
-		return p.extra != nil || !slices.ContainsFunc(given.Entries(), func(e tree.Entry) bool { return !hasField(p.fields, e.Key()) })
-	case given.Tag() == tree.List:
-		return p.read == shapeSlice && p.elem.read != shapeAny && p.elem.read != shapeValue || p.read == shapeArray
-	}
-	return p.read == shapeMap && given.Tag() == tree.Map && p.elem.read != shapeAny && p.elem.read != shapeValue
-}
-
-func holdsUnknown(in *gotype.Input) bool {
-	for i := range in.Parts {
-		if holdsUnknown(&in.Parts[i]) {
-			return true
-		}
-	}
-	return in.Data.Tag() == tree.Unknown
 }
 
 // placeSecrets makes the whole of a marshaler's value secret if a secret has another path in it
@@ -259,66 +279,4 @@ func adoptSecrets(in *gotype.Input, written tree.Node) {
 		}
 	}
 	in.AlwaysSecret = in.AlwaysSecret || !placed
-}
-
-// addStrays adds a part for each key of the given map that has none.
-func addStrays(in *gotype.Input) {
-	taken := map[string]bool{}
-	for _, part := range in.Parts {
-		taken[part.GivenKey] = true
-	}
-	for _, e := range in.Given.Data().Entries() {
-		if !taken[e.Key()] {
-			in.Parts = append(in.Parts, gotype.Input{Given: e.Value, Sent: true, Key: e.Key(), GivenKey: e.Key(), Unset: true, Stray: true})
-		}
-	}
-	sortedByKey(in.Parts)
-}
-
-// strayTest finds out whether an unmarshaler reads a key that its marshaler does not write, such
-// as an old name of a field.
-type strayTest struct {
-	whole   tree.Node
-	plan    *plan
-	outcome trip
-	// budget is how many keys may still be tried, since each takes a decoding of the whole.
-	budget *int
-}
-
-// judgeStrays finds fault with each stray key whose value makes no difference to the unmarshaler.
-func (r *inputReader) judgeStrays(in *gotype.Input, at Path, test strayTest) {
-	for i := range in.Parts {
-		part, path := &in.Parts[i], at.Key(in.Parts[i].GivenKey)
-		if in.Given.Data().Tag() == tree.List {
-			path = at.Index(i)
-		}
-		if !part.Stray {
-			r.judgeStrays(part, path, test)
-			continue
-		}
-		// A map may leave out entries for reasons of its own, unless it was read as a struct.
-		first := r.firstTarget(test.plan)
-		if in.Struct == nil && (at.Len() > 0 || first == nil || first.read != shapeStruct) || *test.budget == 0 {
-			continue
-		}
-		*test.budget--
-		changed, err := Value(test.whole).Set(path, Unknown())
-		if t := r.exactTrip(changed.node(), test.plan); err == nil && t.sameAs(test.outcome) {
-			part.Fault = noSuchPropertyAmong(in.Parts)
-		}
-	}
-}
-
-func (t trip) sameAs(other trip) bool {
-	return t.decoded.IsValid() == other.decoded.IsValid() && t.wrote == other.wrote && Value(t.written).Equal(Value(other.written))
-}
-
-func noSuchPropertyAmong(parts []gotype.Input) string {
-	var keys []string
-	for _, part := range parts {
-		if !part.Stray {
-			keys = append(keys, part.Key)
-		}
-	}
-	return noSuchProperty(keys)
 }

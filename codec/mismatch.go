@@ -80,8 +80,12 @@ func (p *plan) expected() string {
 	return "a resource"
 }
 
-// expectedNumber says which numbers the type holds.
-func (p *plan) expectedNumber() string {
+// expectedNumber says which numbers the type holds. The range of an integer is named only if the
+// number that did not fit was whole, since otherwise the range is not what is wrong.
+func (p *plan) expectedNumber(wasWhole bool) string {
+	if p.isInteger() && !wasWhole {
+		return p.expected()
+	}
 	switch p.read {
 	case shapeInt:
 		highest := int64(math.MaxInt64) >> (64 - p.typ.Bits())

@@ -3,6 +3,7 @@ package codec
 import (
 	"math"
 	"reflect"
+	"regexp"
 	"strconv"
 )
 
@@ -43,6 +44,9 @@ func setNumber(f float64, dst reflect.Value) bool {
 	}
 	return true
 }
+
+// wholeNumber matches the text that parseInteger takes, whatever its size.
+var wholeNumber = regexp.MustCompile(`^(0|-?[1-9][0-9]*)$`)
 
 // parseInteger stores decimal text in an integer, if it would be written back
 // as the same text.

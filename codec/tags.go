@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -31,9 +32,6 @@ func parseTag(f reflect.StructField) (tag, error) {
 			return tag{}, fmt.Errorf(`its %s tag is not of the form %[1]s:"..."`, found[1])
 		}
 	}
-	if err := checkTagNames(f.Tag); err != nil {
-		return tag{}, err
-	}
 	text, isPulumi := f.Tag.Lookup("pulumi")
 	provider, hasProvider := f.Tag.Lookup("provider")
 	present := isPulumi
@@ -43,8 +41,10 @@ func parseTag(f reflect.StructField) (tag, error) {
 	switch {
 	case hasProvider && !isPulumi:
 		return tag{}, errors.New("it has a provider tag but no pulumi tag")
-	case !present || text == "-":
-		return tag{present: present, skip: present}, nil
+	case !present:
+		return tag{}, new(tag).checkSpelling(f.Tag)
+	case text == "-":
+		return tag{present: true, skip: true}, nil
 	}
 	key, options, _ := strings.Cut(text, ",")
 	// Pulumi's Go SDK collects the unclaimed outputs in a field tagged pulumi:"".
@@ -55,11 +55,11 @@ func parseTag(f reflect.StructField) (tag, error) {
 	if err := t.parseOptions(options); err != nil {
 		return t, err
 	}
-	if err := t.parseProviderOptions(provider); err != nil {
-		return t, err
+	t.parseProviderOptions(provider)
+	if t.skip = t.skip || isPulumi && key == "-"; t.skip {
+		return t, nil
 	}
-	t.skip = t.skip || isPulumi && key == "-"
-	return t, t.check()
+	return t, cmp.Or(t.check(), t.checkSpelling(f.Tag))
 }
 
 var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
@@ -93,30 +93,18 @@ func (t *tag) parseOptions(options string) error {
 	return nil
 }
 
-// parseProviderOptions ignores unfamiliar options, as the provider framework does, unless they
-// look like ours. It accepts secret in any case, and with spaces around it.
-func (t *tag) parseProviderOptions(options string) error {
+// parseProviderOptions ignores unfamiliar options, as the provider framework does. It accepts secret
+// in any case, and with spaces around it.
+func (t *tag) parseProviderOptions(options string) {
 	for option := range strings.SplitSeq(options, ",") {
-		switch {
-		case strings.EqualFold(strings.TrimSpace(option), "secret"):
-			t.secret = true
-		case option == "replaceOnChanges":
-			t.replaces = true
-		case option == "set":
-			t.set = true
-		case strings.HasPrefix(option, "type="):
-		default:
-			if meant := meantOption(option); meant != "" {
-				return fmt.Errorf("its provider tag has the unknown option %q; did you mean %s?", option, meant)
-			}
-		}
+		t.secret = t.secret || strings.EqualFold(strings.TrimSpace(option), "secret")
+		t.replaces = t.replaces || option == "replaceOnChanges"
+		t.set = t.set || option == "set"
 	}
-	return nil
 }
 
 func (t *tag) check() error {
 	switch {
-	case t.skip:
 	case t.optional && t.required:
 		return errors.New("it is both optional and required")
 	case t.extra && (t.required || t.secret || t.quoted):

@@ -5,19 +5,30 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
-	"unicode"
 )
 
-// A misspelled tag that was ignored would leak a secret or skip a replacement, so it is an error.
+// A misspelled secret or replaceOnChanges would leak a secret or skip a replacement if it were
+// ignored, so it is an error. Any other unfamiliar word may be another library's.
 
 var tagName = regexp.MustCompile(`(\w+):""`)
 
-// checkTagNames refuses a tag whose name is nearly pulumi, or nearly provider if it holds one of our
-// options. Other libraries have tags such as provide.
-func checkTagNames(tag reflect.StructTag) error {
-	for _, found := range tagName.FindAllStringSubmatch(withoutQuotedText(string(tag)), -1) {
-		for _, ours := range []string{"pulumi", "provider"} {
-			if name := found[1]; name != ours && editDistance(strings.ToLower(name), ours) <= 1 && (ours == "pulumi" || meantOption(tag.Get(name)) != "") {
+// checkSpelling refuses a field whose tags nearly ask for an option that t lacks. The slip may be in
+// the option or in the tag's name.
+func (t *tag) checkSpelling(tags reflect.StructTag) error {
+	for _, found := range tagName.FindAllStringSubmatch(withoutQuotedText(string(tags)), -1) {
+		name, ours, options := found[1], "provider", tags.Get(found[1])
+		if isNear(name, "pulumi", 1) {
+			ours = "pulumi"
+			_, options, _ = strings.Cut(options, ",")
+		} else if !t.present || !isNear(name, ours, 1) {
+			continue
+		}
+		for option := range strings.SplitSeq(options, ",") {
+			switch meant := t.lackedOption(option); {
+			case meant == "":
+			case name == ours:
+				return fmt.Errorf("its %s tag has the unknown option %q; did you mean %s?", name, option, meant)
+			default:
 				return fmt.Errorf("it has the unknown tag %s; did you mean %s?", name, ours)
 			}
 		}
@@ -25,17 +36,27 @@ func checkTagNames(tag reflect.StructTag) error {
 	return nil
 }
 
-// meantOption returns the provider option that text, or a word in it, is, nearly is or abbreviates.
-func meantOption(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
+// lackedOption returns the option that text is a misspelling of, unless t has that option anyway.
+// text may be several options with something other than a comma between them.
+func (t *tag) lackedOption(text string) string {
+	if text = strings.TrimSuffix(text, "=true"); strings.Contains(text, "=") {
+		return ""
+	}
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ;|", r) })
 	for _, word := range append(words, strings.Join(words, "")) {
-		for _, option := range []string{"secret", "replaceOnChanges", "set"} {
-			if lower := strings.ToLower(option); editDistance(word, lower) <= len(option)/3 || len(word) > 3 && strings.HasPrefix(lower, word) {
-				return option
-			}
+		switch {
+		// Two slips would also match words such as select and secure.
+		case !t.secret && isNear(word, "secret", 1):
+			return "secret"
+		case !t.replaces && isNear(word, "replaceOnChanges", 3):
+			return "replaceOnChanges"
 		}
 	}
 	return ""
+}
+
+func isNear(word, ours string, slips int) bool {
+	return editDistance(strings.ToLower(word), strings.ToLower(ours)) <= slips
 }
 
 // editDistance counts the bytes to add, drop or change, and the neighbours to swap, to turn a into b.

@@ -98,13 +98,43 @@ func TestANearMissOfATagIsAnError(t *testing.T) {
 		return err
 	}
 	for _, option := range []string{
-		"secrets", "replace", "secert", "secret=true", "replaceOnChange", "replace_on_changes", "ReplaceOnChanges", "secret, replaceOnChanges", "secret replaceOnChanges", "sets", "set",
+		"secrets", "secert", "secret=true", "replaceOnChange", "replace_on_changes", "ReplaceOnChanges", "secret, replaceOnChanges", "secret replaceOnChanges",
 	} {
 		require.ErrorIs(t, check(`pulumi:"f" provider:"`+option+`"`), codec.ErrUnsupported, option)
 	}
 	require.ErrorContains(t, check(`pulumi:"f" providers:"secret"`), "did you mean provider?")
 	require.ErrorContains(t, check(`json:"f" pulmi:"f,secret"`), "did you mean pulumi?")
-	for _, tag := range []string{`provider:"output,type=aws@6.0.0:secretsmanager/secret:Secret"`, `provider:" Secret"`, `provide:"db"`} {
-		require.NoError(t, check(`pulumi:"f" `+tag), tag)
+	for _, option := range []string{
+		"output,type=aws@6.0.0:secretsmanager/secret:Secret", " Secret", "net", "get", "sets", "set", "select", "secure", "socket", "replace", "replica",
+		"secretRef", "secret_name", "secret=false", "from=the secret", "replaceOnCreate", "secret,secrets",
+	} {
+		require.NoError(t, check(`pulumi:"f" provider:"`+option+`"`), option)
+	}
+	for _, tag := range []string{
+		`pulumi:"f" provide:"db"`, `pulumi:"f" providers:"set"`, `pulumi:"f" pulumi2:"secret"`, `json:"f" Pulumi:"f"`,
+		`pulumi:"f,secret" provider:"secrets"`, `pulumi:"-" provider:"secrets"`,
+	} {
+		require.NoError(t, check(tag), tag)
+	}
+}
+
+func TestARangeIsNamedOnlyForAWholeNumberOutsideIt(t *testing.T) {
+	type args struct {
+		Port   uint8          `pulumi:"port,optional"`
+		Quoted uint8          `pulumi:"quoted,optional,string"`
+		ByID   map[uint8]bool `pulumi:"byID"`
+	}
+	for news, want := range map[string]string{
+		`"port":1.5`:          "expected a whole number",
+		`"port":300.5`:        "expected a whole number",
+		`"port":-1`:           "expected a whole number from 0 to 255",
+		`"quoted":"1.5"`:      "expected the digits of a whole number",
+		`"quoted":"256"`:      "expected the digits of a whole number from 0 to 255",
+		`"byID":{"a":true}`:   "the key must be a whole number",
+		`"byID":{"256":true}`: "the key must be a whole number from 0 to 255",
+	} {
+		failures := assertChecks(t, args{}, news, "")
+		require.Len(t, failures, 1, news)
+		assert.Equal(t, want, failures[0].Reason, news)
 	}
 }

@@ -29,6 +29,9 @@ type place struct {
 	oldSecret, newSecret bool
 	// sameData: the Go values here or further out are equal, so only secrecy can have changed.
 	sameData bool
+	// undecided: an unknown further out may decide which Go type reads the new part, as a union's
+	// discriminator does.
+	undecided bool
 }
 
 // child returns the place one step down, unless ignoreChanges names it.
@@ -71,6 +74,8 @@ type differ struct {
 func (d *differ) compare(x, y *gotype.Input, at place) need {
 	at.replaces = at.replaces || x.Replaces || y.Replaces
 	at.sameData = at.sameData || x.Exists == y.Exists && (x.Unset && y.Unset || x.Go != nil && y.Go != nil && deep.Equal(x.Go, y.Go))
+	// An unmarshaler that failed has not shown which keys it ignores, but the other side has.
+	at.sameData = at.sameData || (x.Stray && y.Untyped || x.Untyped && y.Stray) && codec.Value(x.Given).Equal(codec.Value(y.Given))
 	at.oldSecret = at.oldSecret || x.Secret
 	// InputMarks.Encode makes a list secret as a whole if its secret items may have moved.
 	at.newSecret = at.newSecret || y.Secret || x.Secret && y.Data.Tag() == tree.List && y.Given.Has(tree.HasSecret)
@@ -121,7 +126,13 @@ func partsOf(in *gotype.Input) []gotype.Input {
 func (d *differ) compareData(x, y *gotype.Input, at place) (needed need, named bool) {
 	xTag, yTag := x.Data.Tag(), y.Data.Tag()
 	switch {
-	case yTag == tree.Unknown || xTag == tree.Unknown:
+	case (x.Unwritten || y.Unwritten) && x.AsDecoded != nil && y.AsDecoded != nil && !isWrittenAlike(x, y):
+		// A marshaler may respell values, so what it wrote is not compared with what was sent.
+		oldSide, newSide := *x.AsDecoded, *y.AsDecoded
+		oldSide.Set, newSide.Set, oldSide.Go, newSide.Go = x.Set, y.Set, x.Go, y.Go
+		at.undecided = y.Given.Has(tree.HasUnknown)
+		return d.compareData(&oldSide, &newSide, at)
+	case yTag == tree.Unknown || xTag == tree.Unknown, at.undecided && y.Untyped && !x.Untyped && wasSent(x):
 		// What an unknown holds cannot be seen, so it may be a field that needs a replacement.
 		if holdsReplacing(x) || holdsReplacing(y) {
 			return needsReplacement, false
@@ -132,6 +143,8 @@ func (d *differ) compareData(x, y *gotype.Input, at place) (needed need, named b
 			return at.atLeast(needsUpdate), false
 		}
 		return needsNothing, false
+	case x.Empty && yTag == tree.Null || xTag == tree.Null && y.Empty:
+		return at.atLeast(needsUpdate), false
 	case isContainer(x) && xTag == yTag:
 		needed, named = d.compareParts(x, y, at)
 	case isContainer(x) || isContainer(y):
@@ -146,6 +159,11 @@ func (d *differ) compareData(x, y *gotype.Input, at place) (needed need, named b
 		return at.atLeast(needsUpdate), false
 	}
 	return needed, named
+}
+
+// isWrittenAlike holds for old state that does not decode, but is what the new value is written as.
+func isWrittenAlike(x, y *gotype.Input) bool {
+	return !y.Unwritten && codec.Value(x.Data).Equal(codec.Value(y.Data))
 }
 
 // hidesAChange reports whether two inputs made Go values that a marshaler writes alike. If the Go

@@ -150,7 +150,7 @@ var fingerprintSeed = maphash.MakeSeed()
 // order of a nested set does not count, and what the round overlooks adds nothing.
 func fingerprint(in *gotype.Input, round pairing, at place) (sum uint64) {
 	at.replaces = at.replaces || in.Replaces
-	if in.Unset || in.Go != nil && round != pairAlike {
+	if in.Unset || in.Empty || (in.Go != nil || in.AsDecoded != nil) && round != pairAlike {
 		return 0
 	}
 	for i := range partsOf(in) {

@@ -40,6 +40,7 @@ func TestAbsentIsTheZeroValueUnlessTheTypeCanTell(t *testing.T) {
 		Main    *rule                `pulumi:"main"            provider:"replaceOnChanges"`
 		Names   []string             `pulumi:"names"           provider:"replaceOnChanges"`
 		Tags    map[string]any       `pulumi:"tags"            provider:"replaceOnChanges"`
+		Data    []byte               `pulumi:"data"            provider:"replaceOnChanges"`
 		Comment codec.Output[string] `pulumi:"comment"         provider:"replaceOnChanges"`
 	}
 	assertDiffs[args](t, []diffCase{
@@ -52,6 +53,9 @@ func TestAbsentIsTheZeroValueUnlessTheTypeCanTell(t *testing.T) {
 		{olds: `"rule":{"port":0,"proto":""}`, news: `"rule":{"port":1}`, want: `rule.port:update-replace`},
 		{olds: `"names":[],"main":{"proto":""}`, news: `"tags":{},"comment":null`, want: `comment:add main:delete names:delete tags:add`},
 		{olds: `"tags":{"a":null,"b":[]}`, news: `"tags":{}`, want: `tags.a:delete tags.b:delete`},
+		{olds: ``, news: `"data":[]`, want: `data:add`},
+		{olds: `"data":""`, news: ``, want: `data:delete`},
+		{olds: `"data":""`, news: `"data":[0]`, want: `data:update-replace`},
 		{olds: ``, news: `"names":[""],"tags":{"a":""}`, want: `names:add-replace tags:add-replace`},
 	})
 }

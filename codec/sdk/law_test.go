@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 	"pgregory.net/rapid"
 
@@ -131,6 +132,28 @@ func requireNamesAPart(t *rapid.T, text string, sides ...accepted) {
 		require.False(t, parent.IsSecret(), "%s in %v", text, side)
 	}
 	require.True(t, found, "%s in %v", text, sides)
+}
+
+func TestEmptyAgainstAbsentNeverReplaces(t *testing.T) {
+	judged := 0
+	rapid.Check(t, func(t *rapid.T) {
+		for _, typ := range append(inputtypes.Leaves("replaceOnChanges"), inputtypes.Struct(t, "replaceOnChanges")) {
+			with, ok := accept(t, typ.Go, typ.Input(t, false))
+			if !ok {
+				continue
+			}
+			f0 := reflect.ValueOf(with.decoded).Elem().Field(0)
+			if kind := f0.Kind(); kind != reflect.Slice && kind != reflect.Map || f0.Len() > 0 {
+				continue
+			}
+			without := proto.CloneOf(with.checked)
+			delete(without.GetFields(), "f0")
+			require.Empty(t, changes(t, typ.Go, without, with.checked).Replaces, "%v\nadded %v", typ.Go, with)
+			require.Empty(t, changes(t, typ.Go, with.checked, without).Replaces, "%v\nremoved %v", typ.Go, with)
+			judged++
+		}
+	})
+	require.Positive(t, judged)
 }
 
 func TestTheOrderOfASetNeverCounts(t *testing.T) {

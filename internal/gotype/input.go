@@ -25,13 +25,22 @@ type Input struct {
 	Struct reflect.Type
 	// Go points to the Go value, if an unmarshaler made it.
 	Go any
+	// AsDecoded is a second reading of a part with an unmarshaler: Given, paired with the Go types
+	// that the unmarshaler decoded it into. If Unwritten, no marshaler could say what the part
+	// becomes, so it can only be compared with the AsDecoded of another.
+	AsDecoded *Input
+	Unwritten bool
 
 	// Unset: the Go value is the one that an absent key gives.
 	Unset bool
 	// Exists: the Go type can tell that the key or item is there, even if it is null.
 	Exists bool
-	// Stray: an unmarshaler was given this key, and its marshaler does not write it.
+	// Empty: the Go value is an empty slice that is written as a string, such as a []byte.
+	Empty bool
+	// Stray: an unmarshaler was given this key, and the Go type of this reading has no place for it.
 	Stray bool
+	// Untyped: the Go type takes any value, and so has no tags.
+	Untyped bool
 
 	// Secret: the part is secret as a whole when a provider returns it.
 	Secret bool

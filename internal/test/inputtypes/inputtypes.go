@@ -70,7 +70,7 @@ var (
 	logins  = list{object{}, object{"user": ""}, object{"user": "u"}, object{"user": secret.New("u")}, object{"password": "p"}}
 	leaves  = []Type{
 		leaf[bool](false, true), leaf[string]("", "a", "b"), leaf[int](0, 1), leaf[float64](0, 0.5), leaf[json.Number](1, 1.5),
-		leaf[[]byte]("", "AQ==", list{1}, list{2}), leaf[Lower]("", "a", "A", "b"), leaf[Tier]("free", "paid"),
+		leaf[[]byte]("", "AQ==", list{}, list{1}, list{2}), leaf[Lower]("", "a", "A", "b"), leaf[Tier]("free", "paid"),
 		leaf[time.Time]("0001-01-01T00:00:00Z", "2020-01-01T00:00:00Z", "2020-01-01T01:00:00.000+01:00", "2021-01-01T00:00:00Z"),
 		leaf[netip.Addr]("", "::1", "0::0001", "10.0.0.1"), leaf[map[netip.Addr]int](object{}, object{"::1": 0}, object{"0::0001": 0}, object{"0::1": secret.New(1)}),
 		leaf[any](dynamic...), leaf[codec.Value](dynamic...),
@@ -89,6 +89,15 @@ var (
 
 // Struct draws a struct type. Each of its fields has one of the provider tags.
 func Struct(t *rapid.T, providerTags ...string) Type { return drawStruct(t, 3, providerTags) }
+
+// Leaves returns a struct for each type that is drawn whole. Its field f0 has the provider tag.
+func Leaves(providerTag string) (structs []Type) {
+	for _, leaf := range leaves {
+		field := reflect.StructField{Name: "F0", Type: leaf.Go, Tag: reflect.StructTag(fmt.Sprintf(`pulumi:"f0,optional" provider:%q`, providerTag))}
+		structs = append(structs, Type{reflect.StructOf([]reflect.StructField{field}), func(d *drawing) any { return object{"f0": d.input(leaf)} }})
+	}
+	return structs
+}
 
 func drawType(t *rapid.T, levels int, providerTags []string) Type {
 	kind := reflect.Invalid
