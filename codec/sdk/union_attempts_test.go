@@ -164,3 +164,17 @@ func TestChecksAtOnceDoNotShareTheirTags(t *testing.T) {
 	}
 	all.Wait()
 }
+
+func TestAnUnknownInAUnionDiffersFromTheZeroValue(t *testing.T) {
+	type schedule struct {
+		Start time.Time `pulumi:"start" provider:"replaceOnChanges"`
+	}
+	adapter := codec.Adapt(func(m member) (any, error) { return m, nil }, func(v codec.Value) (member, error) {
+		var s schedule
+		err := v.Into(&s)
+		return s, err
+	})
+	assertDiffs[sourced[member]](t, []diffCase{
+		{olds: `"source":{"start":"0001-01-01T00:00:00Z"}`, news: `"source":{"start":@unknown}`, want: `source.start:update-replace`},
+	}, adapter)
+}
