@@ -17,19 +17,30 @@ import (
 )
 
 // resourceSummary names a resource's provider, unless that is a default one, and its dependencies.
-type resourceSummary struct{ provider, dependencies string }
+type resourceSummary struct {
+	provider, dependencies string
+	// ofInput has the dependencies of each input.
+	ofInput map[string]string
+}
 
-func summarize(provider resourceref.URN, dependencies []resourceref.URN) (s resourceSummary) {
+func summarize(provider resourceref.URN, dependencies []resourceref.URN, ofInput map[string][]resourceref.URN) resourceSummary {
+	s := resourceSummary{dependencies: namesOf(dependencies), ofInput: map[string]string{}}
 	if !strings.HasPrefix(provider.Name(), "default") {
 		s.provider = provider.Name()
 	}
+	for key, urns := range ofInput {
+		s.ofInput[key] = namesOf(urns)
+	}
+	return s
+}
+
+func namesOf(urns []resourceref.URN) string {
 	var names []string
-	for _, urn := range dependencies {
+	for _, urn := range urns {
 		names = append(names, urn.Name())
 	}
 	slices.Sort(names)
-	s.dependencies = strings.Join(names, " ")
-	return s
+	return strings.Join(names, " ")
 }
 
 // bothWays runs a program as a new stack, under the engine and under the mock, and has check look
@@ -43,7 +54,7 @@ func (s inProcess) bothWays(
 	resources := map[string]resourceSummary{}
 	for _, r := range s.savedResources(t, project, preview) {
 		provider, _ := resourceref.ParseProvider(r.Provider) // A component has none.
-		resources[r.URN.Name()] = summarize(provider.URN, r.Dependencies)
+		resources[r.URN.Name()] = summarize(provider.URN, r.Dependencies, r.PropertyDependencies)
 	}
 	events := s.takeEvents()
 	t.Run("engine", func(t *testing.T) { check(t, resources, events) })
@@ -52,7 +63,7 @@ func (s inProcess) bothWays(
 	require.NoError(t, mock.Run(program))
 	clear(resources)
 	for _, r := range mock.Resources() {
-		resources[r.Name] = summarize(r.Options.Provider.URN, r.Options.DependsOn)
+		resources[r.Name] = summarize(r.Options.Provider.URN, r.Options.DependsOn, r.PropertyDependencies)
 	}
 	t.Run("mock", func(t *testing.T) { check(t, resources, s.takeEvents()) })
 	return events
@@ -119,39 +130,6 @@ func TestAProviderServesOnlyItsOwnPackage(t *testing.T) {
 		assert.Empty(t, resources["thing"].provider)
 	})
 	assert.Subset(t, events, []string{"red construct given", "red create thing", "red invoke red:index:echo", "red construct transformed"})
-}
-
-func TestATransformsDependenciesAreSavedOrRefused(t *testing.T) {
-	s := newInProcess(t)
-	s.constructInSteps(func(p *steps, name string) {
-		_, err := p.RegisterResource(p.ctx, monitor.Custom, "red:index:Thing", name+"-child", nil, monitor.Options{})
-		s.record("child: %v", err)
-	})
-	s.bothWays(t, "depends", false, inSteps(func(p *steps) {
-		group := p.add(monitor.Component, "my:index:Group", "group", nil, monitor.Options{})
-		first := p.add(monitor.Custom, "red:index:Thing", "first", nil, monitor.Options{Parent: group.URN})
-		p.try(p.RegisterStackTransform(p.ctx, func(_ context.Context, r *monitor.Draft) (err error) {
-			switch r.Name {
-			case "freed":
-				r.Options.DependsOn = nil
-			case "referring":
-				r.Inputs, err = codec.ValueOf(map[string]any{"to": first})
-			default:
-				r.Options.DependsOn = append(r.Options.DependsOn, group.URN)
-			}
-			return err
-		}))
-		p.add(monitor.Custom, "red:index:Thing", "second", nil, monitor.Options{})
-		p.add(monitor.Custom, "red:index:Thing", "referring", nil, monitor.Options{})
-		p.add(monitor.Custom, "red:index:Thing", "freed", nil, monitor.Options{DependsOn: []resourceref.URN{first.URN}})
-		p.add(monitor.Remote, "red:index:Remote", "remote", nil, monitor.Options{})
-	}), func(t *testing.T, resources map[string]resourceSummary, events []string) {
-		for name, want := range map[string]string{"second": "first", "referring": "first", "remote": "first", "freed": ""} {
-			assert.Equal(t, want, resources[name].dependencies, name)
-		}
-		assert.NotContains(t, resources, "remote-child")
-		assert.Contains(t, events[len(events)-1], "unsupported option: the engine ignores a transform's DependsOn")
-	})
 }
 
 func TestAnotherClientsUnconfiguredProviderGivesUnknowns(t *testing.T) {

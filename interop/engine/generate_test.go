@@ -299,7 +299,7 @@ func (g *generated) stackTransform(ctx context.Context, _ dice, name string) {
 		if _, isProvider := r.Type.ProviderPackage(); isProvider || r.Options.Import != "" || !strings.HasPrefix(r.Name, g.name+".") {
 			return nil
 		}
-		g.journal.add(r.Name, "transformed by "+name, map[string]any{"inputs": r.Inputs, "options": comparableOptions(r.Options)}, nil)
+		g.journal.add(r.Name, "transformed by "+name, map[string]any{"inputs": r.Inputs, "marked": r.InputsWithDependencies, "options": comparableOptions(r.Options)}, nil)
 		d := diceFor(name + " on " + r.Name)
 		soFar.addOptions(d, r.Name+name, &r.Options)
 		switch d.IntN(6) {

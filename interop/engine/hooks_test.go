@@ -161,7 +161,7 @@ func TestValuesReachCallbacksWithTheirMarks(t *testing.T) {
 		first, err := c.RegisterResource(ctx, monitor.Custom, "red:index:Thing", "first", nil, monitor.Options{})
 		err = errors.Join(err, c.RegisterStackTransform(ctx, func(_ context.Context, r *monitor.Draft) error {
 			if r.Custom {
-				see("transform of "+r.Name, r.Inputs)
+				see("transform of "+r.Name, r.InputsWithDependencies)
 			}
 			return nil
 		}), c.RegisterResourceHook(ctx, "see", func(_ context.Context, a monitor.HookArgs) error {

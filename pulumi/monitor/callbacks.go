@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -37,17 +38,37 @@ func (c *Client) registerCallback(
 // The engine takes a transform's dependencies only for a resource that has a transform of its
 // own. So while the client has stack transforms, each resource gets one that changes nothing.
 func (c *Client) prepareForCallbacks(request *pulumirpc.RegisterResourceRequest, notes callbackNotes) error {
-	if notes.isOwn = c.hasTransforms.Load(); notes.isOwn {
+	if notes.isOwn = c.hasTransforms.Load(); !notes.isOwn && !c.hasHooks.Load() {
+		return nil
+	}
+	urn := c.urnOf(request.GetParent(), request.GetType(), request.GetName())
+	if notes.isOwn {
 		server, err := c.callbackServer()
 		if err != nil {
 			return err
 		}
-		request.Transforms = []*pulumirpc.Callback{server.noChange}
+		own := server.noChange
+		if notes.kind == Remote {
+			own = server.add(c.watchConstruction(urn))
+		}
+		request.Transforms = []*pulumirpc.Callback{own}
 	}
-	if notes.isOwn || c.hasHooks.Load() {
-		c.resources.note(c.urnOf(request.GetParent(), request.GetType(), request.GetName()), notes)
-	}
+	c.resources.note(urn, notes)
 	return nil
+}
+
+// watchConstruction returns a remote component's own transform, which changes nothing. The engine
+// calls it first for this client's registration, and again when the provider registers the component.
+func (c *Client) watchConstruction(urn resourceref.URN) callback {
+	var calls atomic.Int64
+	return func(context.Context, []byte) ([]byte, error) {
+		if calls.Add(1) == 2 {
+			notes := c.resources.notesOn(urn)
+			notes.isConstructing = true
+			c.resources.note(urn, notes)
+		}
+		return nil, nil
+	}
 }
 
 // urnOf returns the URN that the engine will give a resource. It is only a key for notes, so for

@@ -14,7 +14,8 @@ import (
 
 var (
 	// ErrRefused is the cause of each failure that a provider reports about an argument.
-	// codec.Errors lists them with their paths.
+	// codec.Errors lists them with their paths. A custom resource's failed Check is different: the
+	// engine prints it and does not tell the program.
 	ErrRefused = errors.New("the provider refused an argument")
 	// ErrOption is the cause when an option does not apply to a call, or the engine is too
 	// old for it. No option is ever dropped.

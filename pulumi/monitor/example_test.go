@@ -2,6 +2,7 @@ package monitor_test
 
 import (
 	"context"
+	"errors"
 	"log"
 	"os"
 
@@ -56,6 +57,28 @@ func ExampleClient_RegisterResourceHook() {
 		options := monitor.Options{Hooks: monitor.Hooks{BeforeDelete: []string{"backup"}}}
 		database, err := c.RegisterResource(ctx, monitor.Custom, "cloud:index:Database", "orders", nil, options)
 		return map[string]any{"id": database.IDOutput()}, err
+	}
+}
+
+func addTeamTag(_ context.Context, r *monitor.Draft) error {
+	if r.Type != "aws:s3/bucket:Bucket" {
+		return nil
+	}
+	tagged, err := r.Inputs.Set(codec.Path{}.Key("tags").Key("team"), codec.String("data"))
+	if errors.Is(err, codec.ErrUnknown) {
+		return nil // A preview may not know the tags. The update will, and runs this again.
+	}
+	r.Inputs = tagged
+	return err
+}
+
+// A tag on every bucket, those of remote components too.
+func ExampleClient_RegisterStackTransform() {
+	_ = func(ctx context.Context, c *monitor.Client) (any, error) {
+		if err := c.RegisterStackTransform(ctx, addTeamTag); err != nil {
+			return nil, err
+		}
+		return website(ctx, c)
 	}
 }
 

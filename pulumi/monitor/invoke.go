@@ -32,7 +32,7 @@ func (c *Client) Invoke(ctx context.Context, token string, args, result any, o O
 }
 
 func (c *Client) invoke(ctx context.Context, token string, args, result any, o Options) error {
-	if err := o.only("an invoke", "Parent", "DependsOn", "Provider", "Version", "PluginDownloadURL", "Package"); err != nil {
+	if err := cmp.Or(checkOutsideInvokeTransform(ctx), o.only("an invoke", "Parent", "DependsOn", "Provider", "Version", "PluginDownloadURL", "Package")); err != nil {
 		return err
 	}
 	pkg := resourceref.Type(token).Package()

@@ -39,7 +39,9 @@ func (c *Client) ReadResource(ctx context.Context, typ resourceref.Type, name st
 	r := c.resource(Custom, &response, answer.bag, o.Version)
 	r.answer.Inputs = bag
 	o = c.resources.inherit(o, typ.Package())
-	c.resources.add(r.URN, o.Parent, treeNode{kind: Custom, providers: o.Providers, pkg: o.Package, pending: r.IDUnknown})
+	c.resources.add(r.URN, o.Parent, treeNode{
+		kind: Custom, providers: o.Providers, pkg: o.Package, pending: r.IDUnknown, order: order{o.Parent, request.GetDependencies()},
+	})
 	return r, outcome(doing, &response)
 }
 
@@ -106,7 +108,7 @@ func (c *Client) GetResource(ctx context.Context, ref resourceref.Ref) (Resource
 	}
 	answer := withBag{message: &pulumirpc.ResourceInvokeResponse{}, field: "return"}
 	args, err := codec.ValueOf(map[string]resourceref.URN{"urn": ref.URN})
-	if err == nil {
+	if err = errors.Join(err, checkOutsideInvokeTransform(ctx)); err == nil {
 		request := &pulumirpc.ResourceInvokeRequest{Tok: "pulumi:pulumi:getResource", AcceptResources: true, AcceptsByteString: true}
 		err = c.exchange(ctx, pulumirpc.ResourceMonitor_Invoke_FullMethodName, &withBag{request, "args", args}, &answer)
 	}

@@ -90,12 +90,14 @@ func (c *Client) RegisterResource(ctx context.Context, kind Kind, typ resourcere
 	for key, list := range response.GetPropertyDependencies() {
 		r.answer.PropertyDependencies[key] = convert.All[resourceref.URN](list.GetUrns())
 	}
+	placed := order{o.Parent, request.GetDependencies()}
 	if notes := c.resources.notesOn(r.URN); notes.isOwn {
-		o.Providers = notes.providers
+		o.Providers, placed = notes.providers, notes.order
 	}
 	// A provider's outputs are its settings, as any transforms have left them.
 	c.resources.add(r.URN, o.Parent, treeNode{
 		kind: kind, providers: o.Providers, pkg: o.Package, pending: kind == Custom && response.GetId() == "", unconfigured: answer.bag.ContainsUnknown(),
+		order: placed,
 	})
 	return r, cmp.Or(outcome(doing, &response), inputsErr)
 }
@@ -159,7 +161,8 @@ func (c *Client) registration(
 			request.PropertyDependencies[key] = &pulumirpc.RegisterResourceRequest_PropertyDependencies{Urns: c.resources.expand(urns)}
 		}
 	}
-	return request, bag, c.prepareForCallbacks(request, callbackNotes{kind: kind, providers: o.Providers, inputDependencies: lists})
+	placed := order{o.Parent, slices.Concat(request.GetDependencies(), convert.All[string](o.DependsOn))}
+	return request, bag, c.prepareForCallbacks(request, callbackNotes{kind: kind, providers: o.Providers, inputDependencies: lists, order: placed})
 }
 
 // settled is the engine's answer to a registration or a read.

@@ -3,6 +3,7 @@ package monitor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,9 +23,17 @@ type Draft struct {
 	// Custom is false for a component.
 	Custom bool
 	// A transform may change Inputs and Options, but not the parent or the Package, which it
-	// does not see. The inputs have their secrets, unknowns and dependencies.
+	// does not see.
+	//
+	// Inputs has its secrets and unknowns. It has no dependencies, so that it decodes into plain Go
+	// types, unless the resource is a [Remote] component that this client is registering. An input
+	// keeps its dependencies while its key stays, or if the transform only renames it. It also gains
+	// those of the values that the transform puts in it.
 	Inputs  codec.Value
 	Options Options
+	// InputsWithDependencies is what the transform was given as Inputs, with the dependencies of
+	// each part. It is only for reading: copy a part into Inputs, and its dependencies go along.
+	InputsWithDependencies codec.Value
 }
 
 // RegisterStackTransform has the engine pass each resource that is registered from now on
@@ -32,7 +41,9 @@ type Draft struct {
 // perhaps several at once, until the client is closed. Its error fails the registration.
 //
 // The engine ignores a change to DependsOn for a resource that another client registers, such as
-// the child of a remote component. That change is [ErrOption].
+// the child of a remote component. So a dependency that the transform removes there stays. One that
+// it adds is [ErrOption], unless the resource has it already through a parent or another dependency.
+// A transform that adds the same dependency to the component and to its children therefore works.
 func (c *Client) RegisterStackTransform(ctx context.Context, transform func(ctx context.Context, resource *Draft) error) error {
 	serve := func(ctx context.Context, request []byte) ([]byte, error) { return c.transform(ctx, request, transform) }
 	return c.registerCallback(ctx, "a stack transform", transforms, serve, func(engine pulumirpc.ResourceMonitorClient, at *pulumirpc.Callback) error {
@@ -54,13 +65,19 @@ func (c *Client) transform(ctx context.Context, serialized []byte, transform fun
 	}
 	options.Parent = resourceref.URN(request.GetParent())
 	options.forwarded = cmp.Or(options.forwarded, &pulumirpc.TransformResourceOptions{})
-	before := Draft{resourceref.Type(request.GetType()), request.GetName(), request.GetCustom(), given.bag, options}
+	before := Draft{resourceref.Type(request.GetType()), request.GetName(), request.GetCustom(), given.bag, options, given.bag}
+	urn := c.urnOf(request.GetParent(), request.GetType(), request.GetName())
+	if notes := c.resources.notesOn(urn); !notes.isOwn || notes.kind != Remote || notes.isConstructing {
+		if before.Inputs, err = c.withoutDependencies(given.bag); err != nil {
+			return nil, err
+		}
+	}
 	draft := before
 	draft.Options.DependsOn, draft.Options.Providers = slices.Clone(options.DependsOn), maps.Clone(options.Providers)
 	if err := transform(ctx, &draft); err != nil {
 		return nil, err
 	}
-	if err := c.settleDraft(before, &draft); err != nil {
+	if err := c.settleDraft(urn, before, &draft); err != nil {
 		return nil, fmt.Errorf("transforming the %s %q: %w", before.Type, before.Name, err)
 	}
 	var response pulumirpc.TransformResponse
@@ -72,10 +89,13 @@ func (c *Client) transform(ctx context.Context, serialized []byte, transform fun
 
 // settleDraft gives a transform's changes the meaning that they have in RegisterResource, and
 // refuses those that the engine would ignore.
-func (c *Client) settleDraft(before Draft, draft *Draft) error {
+func (c *Client) settleDraft(urn resourceref.URN, before Draft, draft *Draft) error {
 	o, was := &draft.Options, before.Options
 	if draft.Type != before.Type || draft.Name != before.Name || draft.Custom != before.Custom || o.Parent != was.Parent {
 		return fmt.Errorf("%w: a transform cannot change a resource's type, name, kind or parent", ErrOption)
+	}
+	if marked := draft.InputsWithDependencies; marked.Kind() != codec.KindNull && !marked.Equal(before.InputsWithDependencies) {
+		return fmt.Errorf("%w: a transform cannot change InputsWithDependencies; change Inputs", ErrOption)
 	}
 	// A transform that has made new Options from scratch keeps the hooks, and the options that it cannot see.
 	if o.forwarded == nil && o.Hooks.message() == nil {
@@ -83,7 +103,6 @@ func (c *Client) settleDraft(before Draft, draft *Draft) error {
 	}
 	o.forwarded = was.forwarded
 
-	urn := c.urnOf(string(o.Parent), string(draft.Type), draft.Name)
 	notes := c.resources.notesOn(urn)
 	if !notes.isOwn && !draft.Custom {
 		// The engine does not say whether someone else's component is remote. Taking it for one adds no dependency.
@@ -95,16 +114,14 @@ func (c *Client) settleDraft(before Draft, draft *Draft) error {
 	}
 	notes.providers = withChanges(notes.providers, was, *o)
 
-	inputs, lists, err := c.draftValues(draft.Inputs, notes.kind == Remote)
-	draft.Inputs = inputs
-	notes.inputDependencies = lists
-	c.resources.note(urn, notes)
-	if notes.isOwn {
-		o.DependsOn = convert.All[resourceref.URN](c.resources.dependencies(lists, slices.Concat(o.DependsOn, o.ReplacementTrigger.AllDependencies())...))
-	} else if !slices.Equal(c.resources.dependencies(nil, o.DependsOn...), c.resources.dependencies(nil, was.DependsOn...)) {
-		return fmt.Errorf("%w: the engine ignores a transform's DependsOn for a resource that another client registers, such as "+
-			"the child of a remote component; leave it out, or pass the dependency in an input", ErrOption)
+	inputs, err := c.keepDependencies(before, draft.Inputs)
+	if err == nil {
+		draft.Inputs, notes.inputDependencies, err = c.draftValues(inputs, notes.kind == Remote)
 	}
+	if err == nil {
+		err = c.settleDependsOn(was, o, &notes)
+	}
+	c.resources.note(urn, notes)
 	return err
 }
 
@@ -172,16 +189,34 @@ type InvokeDraft struct {
 // RegisterInvokeTransform has the engine pass each invoke from now on to transform, those of
 // remote components too, and its own function pulumi:pulumi:getResource. An invoke that
 // [Client.Invoke] puts off never reaches the engine, and so no transform. The transform's error
-// fails the invoke. The engine runs one such transform at a time, so it must not invoke anything.
+// fails the invoke. The engine runs one such transform at a time, so it would wait for ever
+// for an invoke that the transform makes. With the transform's context, [Client.Invoke],
+// [Client.GetResource] and this method return an error instead.
 func (c *Client) RegisterInvokeTransform(ctx context.Context, transform func(ctx context.Context, invoke *InvokeDraft) error) error {
+	if err := checkOutsideInvokeTransform(ctx); err != nil {
+		return failed(ctx, "registering an invoke transform", err)
+	}
 	serve := func(ctx context.Context, request []byte) ([]byte, error) {
-		return c.transformInvoke(ctx, request, transform)
+		return c.transformInvoke(context.WithValue(ctx, inInvokeTransform{}, true), request, transform)
 	}
 	return c.registerCallback(ctx, "an invoke transform", invokeTransforms, serve, func(engine pulumirpc.ResourceMonitorClient, at *pulumirpc.Callback) error {
 		c.hasInvokeTransforms.Store(true)
 		_, err := engine.RegisterStackInvokeTransform(ctx, at)
 		return err
 	})
+}
+
+// inInvokeTransform is the key that marks the context of an invoke transform.
+type inInvokeTransform struct{}
+
+// checkOutsideInvokeTransform guards the calls that need the lock which the engine holds while
+// an invoke transform runs.
+func checkOutsideInvokeTransform(ctx context.Context) error {
+	if ctx.Value(inInvokeTransform{}) != nil {
+		return errors.New("an invoke transform cannot make this call, since the engine would wait for ever for the transform to end; " +
+			"make the call before registering the transform")
+	}
+	return nil
 }
 
 func (c *Client) transformInvoke(ctx context.Context, serialized []byte, transform func(context.Context, *InvokeDraft) error) ([]byte, error) {

@@ -30,6 +30,14 @@ type treeNode struct {
 	pending bool
 	// unconfigured matters for a provider: it has an unknown setting, so the engine does not call it.
 	unconfigured bool
+	order        order
+}
+
+// order names the resources that the engine creates before a resource, and deletes after it.
+type order struct {
+	parent resourceref.URN
+	// dependencies may have a local component, beside the descendants that it stood for at the time.
+	dependencies []string
 }
 
 // callbackNotes is what hooks and transforms need to know of a resource, and the engine does not
@@ -40,8 +48,11 @@ type callbackNotes struct {
 	isOwn     bool
 	kind      Kind
 	providers map[string]resourceref.Ref
+	// isConstructing says that a remote component's provider has begun to register it.
+	isConstructing bool
 	// inputDependencies has the dependencies of each input.
 	inputDependencies map[string][]string
+	order             order
 }
 
 func (t *resourceTree) note(urn resourceref.URN, notes callbackNotes) {
@@ -133,6 +144,30 @@ func (t *resourceTree) expand(urns []string) []string {
 	}
 	slices.Sort(expanded)
 	return slices.Compact(expanded)
+}
+
+// implies reports whether a resource with that order comes after wanted, through any chain of the
+// parents and dependencies that this client has seen.
+func (t *resourceTree) implies(from order, wanted resourceref.URN) bool {
+	missing := map[string]bool{}
+	for _, urn := range t.expand([]string{string(wanted)}) {
+		missing[urn] = true
+	}
+	seen := map[string]bool{}
+	for waiting := []order{from}; len(waiting) > 0 && len(missing) > 0; waiting = waiting[1:] {
+		// A local component may have gained descendants since then. Counting those would make the
+		// answer depend on how fast other goroutines register them.
+		if slices.Contains(waiting[0].dependencies, string(wanted)) {
+			return true
+		}
+		for _, urn := range append([]string{string(waiting[0].parent)}, waiting[0].dependencies...) {
+			if delete(missing, urn); !seen[urn] {
+				seen[urn] = true
+				waiting = append(waiting, t.notesOn(resourceref.URN(urn)).order, t.node(resourceref.URN(urn)).order)
+			}
+		}
+	}
+	return len(missing) == 0
 }
 
 // dependencies expands the lists of all properties, and any more, into one.

@@ -74,17 +74,21 @@ func (c *Client) expandComponents(v *structpb.Value) {
 	}
 }
 
-// addListed gives a property the dependencies that are listed for it. Those that it has somewhere
-// inside stay there, and the others go on the property as a whole.
+// addListed gives a property the dependencies that are listed for it.
 func (c *Client) addListed(lists map[string][]string) func(key string, property codec.Value) codec.Value {
 	return func(key string, property codec.Value) codec.Value {
-		inside := property.AllDependencies()
-		missing := slices.DeleteFunc(convert.All[resourceref.URN](c.resources.expand(lists[key])), func(urn resourceref.URN) bool {
-			_, found := slices.BinarySearch(inside, urn)
-			return found
-		})
-		return property.WithDependencies(missing...)
+		return withMissing(property, convert.All[resourceref.URN](c.resources.expand(lists[key])))
 	}
+}
+
+// withMissing adds dependencies to v. Those that it has somewhere inside stay there, and the others
+// go on v as a whole.
+func withMissing(v codec.Value, urns []resourceref.URN) codec.Value {
+	inside := v.AllDependencies()
+	return v.WithDependencies(slices.DeleteFunc(slices.Clone(urns), func(urn resourceref.URN) bool {
+		_, found := slices.BinarySearch(inside, urn)
+		return found
+	})...)
 }
 
 // markEach adds marks to each property of a bag. One that is secret or unknown as a whole

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/pvwire/pvwire/pulumi/internal/loopback"
 	"github.com/pvwire/pvwire/resourceref"
 )
 
@@ -28,11 +29,15 @@ type Log struct {
 // component on Pulumi's Go SDK needs it for provider.Construct and provider.Call.
 func (m *Monitor) EngineConn() *grpc.ClientConn {
 	m.t.Helper()
-	conn, err := m.connect(m.address)
-	if err != nil {
-		m.t.Fatalf("connecting to the mock engine: %v", err)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.engineConn == nil {
+		var err error
+		if m.engineConn, err = loopback.Dial(m.address); err != nil {
+			m.t.Fatalf("connecting to the mock engine: %v", err)
+		}
 	}
-	return conn
+	return m.engineConn
 }
 
 // Logs returns what has been logged, in that order, and the errors of hooks that ignore them.

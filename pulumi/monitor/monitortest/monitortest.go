@@ -13,6 +13,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -101,8 +102,18 @@ type Monitor struct {
 
 	mu sync.Mutex
 	deployment
-	// connections holds one for each address that the mock has dialed.
+	// engineConn lasts from run to run.
+	engineConn *grpc.ClientConn
+	// connections holds one for each callback server that the mock has dialed in this run.
 	connections map[string]*grpc.ClientConn
+	// forProviders is the server that this run's components and methods connect to. Their clients
+	// serve hooks and transforms until it stops, as they do until the engine exits.
+	forProviders     *grpc.Server
+	providersAddress string
+	// invokeTurn is full while the invoke transforms of a call are running.
+	invokeTurn chan struct{}
+	// invokeTurns counts the calls that have had that turn.
+	invokeTurns atomic.Int64
 }
 
 // Start starts a monitor, which stops when the test ends.
@@ -110,25 +121,55 @@ func Start(t testing.TB, mocks Mocks) *Monitor {
 	t.Helper()
 	mocks.Organization, mocks.Project, mocks.Stack = cmp.Or(mocks.Organization, "organization"), cmp.Or(mocks.Project, "project"), cmp.Or(mocks.Stack, "stack")
 	mocks.Features = new(supported(mocks.Features))
-	m := &Monitor{t: t, mocks: mocks, connections: map[string]*grpc.ClientConn{}}
+	m := &Monitor{t: t, mocks: mocks, connections: map[string]*grpc.ClientConn{}, invokeTurn: make(chan struct{}, 1)}
 	m.reset()
-	running, err := loopback.Serve(func(s *grpc.Server, address string) {
-		m.address = address
-		pulumirpc.RegisterResourceMonitorServer(s, server{Monitor: m})
-		pulumirpc.RegisterEngineServer(s, engineServer{Monitor: m})
-	})
+	running, err := m.serve(&m.address)
 	if err != nil {
 		t.Fatalf("starting the mock monitor: %v", err)
 	}
 	t.Cleanup(func() {
 		running.Stop()
+		m.hangUp()
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		for _, conn := range m.connections {
-			_ = conn.Close() // It fails only if a component has closed EngineConn already.
+		if m.engineConn != nil {
+			_ = m.engineConn.Close() // It fails only if a component has closed it already.
 		}
 	})
 	return m
+}
+
+// serve starts a server of the engine's services, and sets address before it takes any call.
+func (m *Monitor) serve(address *string) (*grpc.Server, error) {
+	return loopback.Serve(func(s *grpc.Server, at string) {
+		*address = at
+		pulumirpc.RegisterResourceMonitorServer(s, server{Monitor: m})
+		pulumirpc.RegisterEngineServer(s, engineServer{Monitor: m})
+	})
+}
+
+// providersEndpoint returns the monitor's address for a component or a method.
+func (m *Monitor) providersEndpoint() (address string, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.forProviders == nil {
+		m.forProviders, err = m.serve(&m.providersAddress)
+	}
+	return m.providersAddress, err
+}
+
+// hangUp ends the connections of a run, as the engine does by exiting.
+func (m *Monitor) hangUp() {
+	m.mu.Lock()
+	forProviders, connections := m.forProviders, m.connections
+	m.forProviders, m.connections = nil, map[string]*grpc.ClientConn{}
+	m.mu.Unlock()
+	if forProviders != nil {
+		forProviders.Stop()
+	}
+	for _, conn := range connections {
+		_ = conn.Close() // It fails only if the connection is closed already.
+	}
 }
 
 func (m *Monitor) reset() {
@@ -160,8 +201,10 @@ func (m *Monitor) RunRequest() *pulumirpc.RunRequest {
 
 // Run runs a program as this monitor's stack, as monitor.Client.RunStack does. The options
 // are the client's. Each run is the stack's first, so it forgets what was recorded before.
+// The hooks and transforms of its remote components end with it.
 func (m *Monitor) Run(program func(ctx context.Context, c *monitor.Client) (outputs any, err error), opts ...codec.Option) error {
 	m.reset()
+	defer m.hangUp()
 	c, err := monitor.Connect(m.t.Context(), m.RunRequest(), opts...)
 	if err != nil {
 		return err

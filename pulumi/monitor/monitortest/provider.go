@@ -17,7 +17,7 @@ import (
 func (m *Monitor) construct(ctx context.Context, r *record, inputs codec.Value) (urn resourceref.URN, state codec.Value, err error) {
 	run := m.RunRequest()
 	request := convert.Message(&pulumirpc.ConstructRequest{
-		MonitorEndpoint: m.address, Organization: run.GetOrganization(), Project: run.GetProject(), Stack: run.GetStack(),
+		Organization: run.GetOrganization(), Project: run.GetProject(), Stack: run.GetStack(),
 		DryRun: run.GetDryRun(), Config: run.GetConfig(), ConfigSecretKeys: run.GetConfigSecretKeys(), AcceptsOutputValues: true,
 
 		Type: string(r.Type), Name: r.Name, Parent: string(r.Options.Parent), Dependencies: convert.All[string](r.Options.DependsOn),
@@ -35,6 +35,9 @@ func (m *Monitor) construct(ctx context.Context, r *record, inputs codec.Value) 
 	if request.Inputs, err = codec.Encode(sdk.UpgradeToOutputs(inputs)); err != nil {
 		return "", state, err
 	}
+	if request.MonitorEndpoint, err = m.providersEndpoint(); err != nil {
+		return "", state, err
+	}
 	response, err := m.mocks.Construct(ctx, request)
 	if err != nil {
 		return "", state, err
@@ -50,13 +53,16 @@ func (m *Monitor) construct(ctx context.Context, r *record, inputs codec.Value) 
 func (m *Monitor) serveCall(ctx context.Context, call Call) (result codec.Value, failures []*pulumirpc.CheckFailure, err error) {
 	// As from the engine, the request does not say which settings are secret.
 	request := &pulumirpc.CallRequest{
-		MonitorEndpoint: m.address, Project: m.mocks.Project, Stack: m.mocks.Stack, DryRun: m.mocks.Preview, Config: m.mocks.Config,
+		Project: m.mocks.Project, Stack: m.mocks.Stack, DryRun: m.mocks.Preview, Config: m.mocks.Config,
 		Tok: call.Token, AcceptsOutputValues: true,
 		ArgDependencies: dependencyLists(call.Args, nil, func(urns []string) *pulumirpc.CallRequest_ArgumentDependencies {
 			return &pulumirpc.CallRequest_ArgumentDependencies{Urns: urns}
 		}),
 	}
 	if request.Args, err = codec.Encode(call.Args); err != nil {
+		return result, nil, err
+	}
+	if request.MonitorEndpoint, err = m.providersEndpoint(); err != nil {
 		return result, nil, err
 	}
 	response, err := m.mocks.ServeCall(ctx, request)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/protobuf/proto"
@@ -23,10 +24,34 @@ func (s server) RegisterStackTransform(_ context.Context, callback *pulumirpc.Ca
 }
 
 func (s server) RegisterStackInvokeTransform(_ context.Context, callback *pulumirpc.Callback) (*emptypb.Empty, error) {
+	if err := s.takeInvokeTurn(); err != nil {
+		return nil, err
+	}
+	defer func() { <-s.invokeTurn }()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.invokeTransforms = append(s.invokeTransforms, callback)
 	return &emptypb.Empty{}, nil
+}
+
+// invokePatience is how long one call's invoke transforms may keep another call waiting.
+const invokePatience = 5 * time.Second
+
+// takeInvokeTurn waits until no invoke transform is running, as the engine does. A transform that
+// itself invokes would hang the engine. The mock can tell that only by how long the transform takes.
+func (m *Monitor) takeInvokeTurn() error {
+	for {
+		turns := m.invokeTurns.Load()
+		select {
+		case m.invokeTurn <- struct{}{}:
+			m.invokeTurns.Add(1)
+			return nil
+		case <-time.After(invokePatience):
+			if m.invokeTurns.Load() == turns {
+				return fmt.Errorf("an invoke transform has kept this call waiting for %v; if the transform made the call, the engine would wait for ever", invokePatience)
+			}
+		}
+	}
 }
 
 // transformsFor sets a resource's own transforms, and returns them, then its ancestors', then the
@@ -71,6 +96,10 @@ func (m *Monitor) transform(
 func (m *Monitor) transformInvoke(
 	ctx context.Context, token string, args codec.Value, options *pulumirpc.TransformInvokeOptions,
 ) (_ codec.Value, _ *pulumirpc.TransformInvokeOptions, err error) {
+	if err := m.takeInvokeTurn(); err != nil {
+		return args, nil, err
+	}
+	defer func() { <-m.invokeTurn }()
 	m.mu.Lock()
 	callbacks := m.invokeTransforms
 	m.mu.Unlock()
