@@ -42,7 +42,7 @@ func parseTag(f reflect.StructField) (tag, error) {
 	case hasProvider && !isPulumi:
 		return tag{}, errors.New("it has a provider tag but no pulumi tag")
 	case !present:
-		return tag{}, new(tag).checkSpelling(f.Tag)
+		return tag{}, new(tag).checkSpelling(f)
 	case text == "-":
 		return tag{present: true, skip: true}, nil
 	}
@@ -59,7 +59,7 @@ func parseTag(f reflect.StructField) (tag, error) {
 	if t.skip = t.skip || isPulumi && key == "-"; t.skip {
 		return t, nil
 	}
-	return t, cmp.Or(t.check(), t.checkSpelling(f.Tag))
+	return t, cmp.Or(t.check(), t.checkSpelling(f))
 }
 
 var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)

@@ -7,14 +7,15 @@ import (
 	"strings"
 )
 
-// A misspelled secret or replaceOnChanges would leak a secret or skip a replacement if it were
-// ignored, so it is an error. Any other unfamiliar word may be another library's.
+// A misspelled secret, replaceOnChanges or set would leak a secret or change what is replaced if it
+// were ignored, so it is an error. Any other unfamiliar word may be another library's.
 
 var tagName = regexp.MustCompile(`(\w+):""`)
 
 // checkSpelling refuses a field whose tags nearly ask for an option that t lacks. The slip may be in
 // the option or in the tag's name.
-func (t *tag) checkSpelling(tags reflect.StructTag) error {
+func (t *tag) checkSpelling(f reflect.StructField) error {
+	tags, isList := f.Tag, f.Type.Kind() == reflect.Slice
 	for _, found := range tagName.FindAllStringSubmatch(withoutQuotedText(string(tags)), -1) {
 		name, ours, options := found[1], "provider", tags.Get(found[1])
 		if isNear(name, "pulumi", 1) {
@@ -24,7 +25,7 @@ func (t *tag) checkSpelling(tags reflect.StructTag) error {
 			continue
 		}
 		for option := range strings.SplitSeq(options, ",") {
-			switch meant := t.lackedOption(option); {
+			switch meant := t.lackedOption(option, isList); {
 			case meant == "":
 			case name == ours:
 				return fmt.Errorf("its %s tag has the unknown option %q; did you mean %s?", name, option, meant)
@@ -38,7 +39,7 @@ func (t *tag) checkSpelling(tags reflect.StructTag) error {
 
 // lackedOption returns the option that text is a misspelling of, unless t has that option anyway.
 // text may be several options with something other than a comma between them.
-func (t *tag) lackedOption(text string) string {
+func (t *tag) lackedOption(text string, isList bool) string {
 	if text = strings.TrimSuffix(text, "=true"); strings.Contains(text, "=") {
 		return ""
 	}
@@ -50,6 +51,9 @@ func (t *tag) lackedOption(text string) string {
 			return "secret"
 		case !t.replaces && isNear(word, "replaceOnChanges", 3):
 			return "replaceOnChanges"
+		// This word is so short that one slip would also match net and get.
+		case !t.set && isList && strings.TrimSuffix(strings.ToLower(word), "s") == "set":
+			return "set"
 		}
 	}
 	return ""

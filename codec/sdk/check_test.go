@@ -102,6 +102,10 @@ func TestANearMissOfATagIsAnError(t *testing.T) {
 	} {
 		require.ErrorIs(t, check(`pulumi:"f" provider:"`+option+`"`), codec.ErrUnsupported, option)
 	}
+	_, err := codec.Encode(struct {
+		Zones []string `pulumi:"zones" provider:"sets"`
+	}{})
+	require.ErrorContains(t, err, "did you mean set?")
 	require.ErrorContains(t, check(`pulumi:"f" providers:"secret"`), "did you mean provider?")
 	require.ErrorContains(t, check(`json:"f" pulmi:"f,secret"`), "did you mean pulumi?")
 	for _, option := range []string{
