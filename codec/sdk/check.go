@@ -15,14 +15,6 @@ import (
 	"github.com/pvwire/pvwire/internal/tree"
 )
 
-// Failure is a fault in a program's inputs, worded for the program's author. Neither
-// field tells what is in a secret.
-type Failure struct {
-	// Property is the path of the fault, such as rules[0].port.
-	Property string
-	Reason   string
-}
-
 // Enum is a type that lists its allowed values. [Check] refuses any other, and names them.
 // Decoding takes every value, since old state or a newer service may hold one that is not listed.
 type Enum[T any] interface {
@@ -36,7 +28,8 @@ type Enum[T any] interface {
 //
 // Each field of defaults that is not zero is the default for an input that is absent or
 // null. A nested struct's defaults also fill the gaps in a map that the program gave. For a
-// default of false or 0, and for the items of a list, see [Defaults].
+// default of false or 0, and for the items of a list, see [Defaults]. Before you change the default
+// of a field that is tagged replaceOnChanges, see [KeepDefaults].
 //
 // The checked inputs are news with those defaults, and with each field that is a
 // secret.Value, or is tagged secret, marked so. With codec.JSONStrings, JSON text becomes the
@@ -45,7 +38,8 @@ type Enum[T any] interface {
 // and with codec.JSONStrings they include the engine's settings, such as version.
 //
 // In a type with marshalers, the tags that count are those of what its marshaler returns. If
-// a secret of that cannot be found in the input, the whole of the value is marked secret.
+// a secret of that cannot be found in the input, as when a union's discriminator is unknown,
+// the whole of the value is marked secret.
 //
 // The error is for what the program's author cannot mend, such as a bad struct tag.
 func Check[T any](news *structpb.Struct, defaults T, opts ...codec.Option) (checked *structpb.Struct, failures []Failure, err error) {
@@ -53,15 +47,22 @@ func Check[T any](news *structpb.Struct, defaults T, opts ...codec.Option) (chec
 }
 
 func check(t reflect.Type, news *structpb.Struct, defaults any, opts []codec.Option) (*structpb.Struct, []Failure, error) {
+	s := settings.Of(opts)
+	typ, layout := gotype.Of(t, s), gotype.LayoutOf(t, s)
 	given, err := decodeBag(t, news, opts)
 	if err != nil {
-		return nil, failuresOf(codec.Errors(err)), nil
+		return nil, failuresOf(codec.Errors(err), news, layout), nil
 	}
-	s := settings.Of(opts)
-	typ := gotype.Of(t, s)
+	given = withoutDefaultsRecord(given)
 	inputs, err := withAllDefaults(tree.Node(given), defaults, typ, s)
 	if err != nil {
 		return nil, nil, err
+	}
+	var record tree.Node
+	if s.KeepDefaults {
+		if inputs, record, err = withOldDefaults(t, tree.Node(given), inputs, opts); err != nil {
+			return nil, nil, err
+		}
 	}
 	forUsers := with(opts, asPlain(func(tree.Node) {}), func(s *settings.Settings) { s.ForUsers = true })
 	err = codec.Value(withoutInternalKeys(inputs, typ)).Into(reflect.New(t).Interface(), forUsers...)
@@ -72,8 +73,8 @@ func check(t reflect.Type, news *structpb.Struct, defaults any, opts []codec.Opt
 	faults := slices.DeleteFunc(mergeFaults(codec.Errors(err), faultsOf(&seen, codec.Path{}, false)), func(e *codec.Error) bool {
 		return errors.Is(e, codec.ErrExtraKey) && e.Path.Len() == 1 && isEngineKey(e.Path.Steps()[0].Key, s)
 	})
-	checked, err := codec.Encode(codec.Value(withTaggedSecrets(&seen)), opts...)
-	return checked, failuresOf(faults), err
+	checked, err := codec.Encode(codec.Value(withDefaultsRecord(withTaggedSecrets(&seen), record)), opts...)
+	return checked, failuresOf(faults, news, layout), err
 }
 
 // isEngineKey reports whether Pulumi may add a top-level key by itself. JSONStrings is the sign of a
@@ -141,17 +142,6 @@ func mergeFaults(decoding, others []*codec.Error) []*codec.Error {
 		})
 	})
 	return all
-}
-
-func failuresOf(faults []*codec.Error) (failures []Failure) {
-	for _, e := range faults {
-		reason := e.Detail
-		if errors.Is(e, codec.ErrWithheld) {
-			reason = "the value is not valid; the reason is withheld, because it could show a secret"
-		}
-		failures = append(failures, Failure{Property: e.Path.String(), Reason: reason})
-	}
-	return failures
 }
 
 func withTaggedSecrets(bag *gotype.Input) tree.Node {

@@ -142,3 +142,76 @@ func TestARangeIsNamedOnlyForAWholeNumberOutsideIt(t *testing.T) {
 		assert.Equal(t, want, failures[0].Reason, news)
 	}
 }
+
+func TestAFailureNeverMakesTheEnginePrintATaggedSecret(t *testing.T) {
+	type login struct {
+		Token string  `pulumi:"token,optional" provider:"secret"`
+		Next  []login `pulumi:"next"`
+	}
+	type args struct {
+		Password string             `pulumi:"password,optional" provider:"secret"`
+		Keys     map[string]int     `pulumi:"keys"              provider:"secret"`
+		PIN      secret.Value[int]  `pulumi:"pin,optional"`
+		Logins   []login            `pulumi:"logins"`
+		Source   *inputtypes.Source `pulumi:"source"`
+		Nets     []network          `pulumi:"nets"`
+	}
+	for key, value := range map[string]string{
+		"password": `["CANARY"]`, "keys": `{"CANARY":"CANARY"}`, "pin": `"CANARY"`, "logins": `{"token":"CANARY"}`,
+		"source": `{"git":{"url":"u","token":"CANARY"},"image":{"tag":"t"}}`, "pasword": `"CANARY"`,
+	} {
+		_, failures, err := sdk.Check(bag(t, `{"`+key+`":`+value+`}`), args{}, codec.RefuseExtraKeys())
+		require.NoError(t, err)
+		require.Len(t, failures, 1, key)
+		assert.Empty(t, failures[0].Property)
+		assert.Regexp(t, "^"+key+": .", failures[0].Reason)
+		assert.NotContains(t, failures[0].Reason, "CANARY")
+	}
+	// The engine masks what the program marked, and prints nothing for a nested path.
+	for news, property := range map[string]string{`"password":S([])S`: "password", `"logins":[{"token":1}]`: "logins[0].token", `"nets":1`: "nets"} {
+		_, failures, err := sdk.Check(bag(t, "{"+news+"}"), args{})
+		require.NoError(t, err)
+		require.Len(t, failures, 1, news)
+		assert.Equal(t, property, failures[0].Property)
+	}
+}
+
+func TestKeepDefaults(t *testing.T) {
+	type disk struct {
+		Kind string `pulumi:"kind,optional" provider:"replaceOnChanges"`
+		GB   int    `pulumi:"gb,optional"`
+	}
+	type args struct {
+		Engine string `pulumi:"engine,optional" provider:"replaceOnChanges"`
+		Size   int    `pulumi:"size,optional"`
+		Disk   *disk  `pulumi:"disk"`
+	}
+	const first = `"engine":"v1","size":1,"__defaulted":["engine"]`
+	second, withDisk := args{Engine: "v2"}, args{Disk: &disk{Kind: "ssd"}}
+	for name, c := range map[string]struct {
+		defaults         args
+		olds, news, want string
+	}{
+		"a new resource or a replacement": {args{Engine: "v1", Size: 1}, ``, ``, first},
+		"a changed default":               {args{Engine: "v2", Size: 2}, first, ``, `"engine":"v1","size":2,"__defaulted":["engine"]`},
+		"a dropped default":               {args{Size: 1}, first, ``, first},
+		"a new default":                   {second, `"__defaulted":[]`, ``, `"__defaulted":[]`},
+		"a new default struct":            {withDisk, `"size":1`, ``, `"__defaulted":[]`},
+		"a value that is given":           {second, first, `"engine":"v3","__defaulted":["engine"]`, `"engine":"v3","__defaulted":[]`},
+		"an unknown":                      {second, first, `"engine":@unknown`, `"engine":@unknown,"__defaulted":[]`},
+		"a value that is removed":         {second, `"engine":"v1","__defaulted":[]`, ``, `"engine":"v2","__defaulted":["engine"]`},
+		"an import":                       {second, `"engine":"v1"`, ``, `"engine":"v1","__defaulted":["engine"]`},
+		"no default to keep":              {args{}, `"engine":"v1"`, ``, `"__defaulted":[]`},
+		"a struct that is added":          {withDisk, `"size":1`, `"disk":{"gb":1}`, `"disk":{"gb":1,"kind":"ssd"},"__defaulted":["disk.kind"]`},
+		"a secret struct": {withDisk, `"disk":S({"kind":"hdd"})S,"__defaulted":S(["disk.kind"])S`, `"disk":S({"gb":1})S`,
+			`"disk":S({"gb":1,"kind":"hdd"})S,"__defaulted":S(["disk.kind"])S`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, olds := range []string{c.olds, c.want} {
+				assert.Empty(t, assertChecks(t, c.defaults, c.news, c.want, codec.RefuseExtraKeys(), sdk.KeepDefaults(bag(t, "{"+olds+"}"))))
+			}
+			_, _, err := sdk.DecodePlain[args](bag(t, "{"+c.want+"}"), codec.RefuseExtraKeys())
+			require.NoError(t, err)
+		})
+	}
+}

@@ -15,6 +15,8 @@ import (
 //
 // The defaults that are given to Check itself come first. If two options give one field a default,
 // the later one counts.
+//
+// Given to [ReadInputs], the option says what the service fills in.
 func Defaults[T any](defaults T, zeroKeys ...string) codec.Option {
 	return func(s *settings.Settings) {
 		s.Defaults = append(s.Defaults, settings.Defaults{Struct: defaults, ZeroKeys: zeroKeys})
@@ -26,13 +28,16 @@ func withAllDefaults(given tree.Node, defaults any, typ gotype.Type, s *settings
 	if err != nil {
 		return given, err
 	}
-	inputs := gotype.Fill(given, top, typ)
+	return withDefaultsByType(gotype.Fill(given, top, typ), typ, s)
+}
+
+func withDefaultsByType(inputs tree.Node, typ gotype.Type, s *settings.Settings) (tree.Node, error) {
 	if len(s.Defaults) == 0 {
 		return inputs, nil
 	}
 	byType, err := gotype.DefaultsByType(s)
 	if err != nil {
-		return given, err
+		return inputs, err
 	}
 	seen := typ.Read(inputs, s)
 	return seen.Rewrite(func(part *gotype.Input, n tree.Node) tree.Node {

@@ -7,6 +7,7 @@
 //	Check                  [Check]
 //	Diff                   [Diff]
 //	Create, Update         [DecodePlain] and [InputMarks.Encode], or [Apply] and [Encode]
+//	Read                   [ReadInputs], and for the outputs [InputMarks.Encode]
 //	Construct, Call        [MergeDependencies] and [SplitDependencies]
 //	a cloud's API          [PlainJSON]
 //

@@ -30,7 +30,13 @@ const (
 	Unknowns Feature = 63
 )
 
-// Features is what a peer accepts. The zero value accepts plain data only.
+// Features is what a peer accepts. The zero value accepts plain data only. A provider or an engine
+// learns it with [FromMessages], and a program with [FromDeploymentInfo], or from an old engine with
+// [FromSupportsFeature]. Code with no peer uses [AllFeatures].
+//
+// Some calls accept less than the peer does. Without(Unknowns) makes sure that a Create outside a
+// preview returns no unknown. An SDK uses Without(OutputValues) for an ordinary registration, and
+// OutputValuesIf(InvokeOutputValues) for an invoke.
 type Features struct{ bits uint64 }
 
 func (f Feature) bit() uint64 {

@@ -26,6 +26,7 @@ func decodePlain(inputs *structpb.Struct, ptr any, opts []codec.Option) (InputMa
 	if err != nil {
 		return InputMarks{}, err
 	}
+	bag = withoutDefaultsRecord(bag)
 	zeroed := map[*tree.Node]bool{}
 	if err := bag.Into(ptr, with(opts, asPlain(func(part tree.Node) { zeroed[firstChild(part)] = true }))...); err != nil {
 		return InputMarks{}, err
@@ -68,13 +69,28 @@ type InputMarks struct{ inputs codec.Value }
 // HasUnknown reports whether any input was unknown, and so stands as a zero value.
 func (m InputMarks) HasUnknown() bool { return m.inputs.ContainsUnknown() }
 
+// Field returns the marks of the input under one key, so that an output need wait only for what it
+// is made from: marks.Field("password").HasUnknown(). Calls chain for a nested key. Every part of an
+// unknown is unknown, and a key that was not sent has no marks.
+func (m InputMarks) Field(key string) InputMarks {
+	if m.inputs.Kind() != codec.KindMap {
+		return m
+	}
+	field, _ := m.inputs.Field(key)
+	return InputMarks{field}
+}
+
 // Encode is [Encode] for outputs that were made from plain inputs. Each output gets the
 // marks of the input at its own path, and is unknown if that was. Where an output has
-// another shape than its input, or is a list of another length, that goes for all of it. A
-// list whose secret items have changed, or perhaps moved, is secret as a whole.
+// another shape than its input, or is a list of another length, that goes for all of it.
 //
-// Marks follow paths, not data. An output under another key that is made from a secret
-// needs the tag option secret. In a preview, leave out the outputs that cannot be known
+// A service may move a secret, as when it sorts a list or makes a map's keys lower case. So a list
+// whose secret items have changed is secret as a whole. If a secret's place is gone or empty, the
+// nearest list or map around it that holds anything new is secret. The outputs as a whole cannot
+// be, so at the top each property is secret that holds a copy of the missing data.
+//
+// Otherwise marks follow paths, not data. An output under another key that is made from a
+// secret needs the tag option secret. In a preview, leave out the outputs that cannot be known
 // yet: programs take a missing output for unknown.
 func (m InputMarks) Encode(outputs any, peer Features, opts ...codec.Option) (*structpb.Struct, error) {
 	if m.HasUnknown() {
@@ -92,7 +108,7 @@ func (m InputMarks) Encode(outputs any, peer Features, opts ...codec.Option) (*s
 		}
 		v = codec.Value(withUnknowns(tree.Node(m.inputs), tree.Node(v), tree.Node(places)))
 	}
-	v = codec.Value(concealMovedItems(tree.Node(m.inputs), tree.Node(v)))
+	v = codec.Value(concealMovedSecrets(tree.Node(m.inputs), tree.Node(v)))
 	_, marks := m.inputs.RevealMarks()
 	return Encode(marks.Apply(v), peer, opts...)
 }
@@ -121,39 +137,4 @@ func withUnknowns(input, output, places tree.Node) tree.Node {
 		return tree.WithData(output, tree.NewMap(entries...))
 	}
 	return tree.Wrap(tree.NewUnknown(), output.AllMarks())
-}
-
-// concealMovedItems makes each list secret that does not have the input's secrets in their
-// old places. Services often return a list in another order.
-func concealMovedItems(input, output tree.Node) tree.Node {
-	from, to := input.Data(), output.Data()
-	switch {
-	case !input.Has(tree.HasSecret) || input.IsSecret() || from.Tag() != to.Tag():
-		return output
-	case to.Tag() == tree.List:
-		return tree.Wrap(output, tree.Marks{Secret: !secretsInPlace(input, output)})
-	}
-	return tree.WithData(output, tree.MapChildren(to, func(i int, child tree.Node) tree.Node {
-		given, _ := from.Field(to.KeyAt(i))
-		return concealMovedItems(given, child)
-	}))
-}
-
-func secretsInPlace(input, output tree.Node) bool {
-	if input.IsSecret() {
-		given, _ := codec.Value(input).RevealMarks()
-		returned, _ := codec.Value(output).RevealMarks()
-		return given.Equal(returned)
-	}
-	from, to := input.Data(), output.Data()
-	for i, given := range from.Children() {
-		returned, _ := to.Field(from.KeyAt(i))
-		if from.Tag() == tree.List && i < len(to.Items()) {
-			returned = to.Child(i)
-		}
-		if given.Has(tree.HasSecret) && !secretsInPlace(given, returned) {
-			return false
-		}
-	}
-	return true
 }

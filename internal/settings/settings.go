@@ -5,6 +5,8 @@ package settings
 import (
 	"reflect"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"github.com/pvwire/pvwire/internal/tree"
 	"github.com/pvwire/pvwire/resourceref"
 )
@@ -52,6 +54,9 @@ type Settings struct {
 	ForUsers bool
 	// Defaults holds what each sdk.Defaults was given.
 	Defaults []Defaults
+	// KeepDefaults and OldInputs are set by sdk.KeepDefaults.
+	KeepDefaults bool
+	OldInputs    *structpb.Struct
 	// OnLoss receives a *codec.Error.
 	OnLoss func(error)
 }

@@ -28,6 +28,12 @@ type life struct {
 	*sandbox
 	scriptedRuntime
 	database atomic.Pointer[declaration]
+	// outputs are the database's, from the last run of the program.
+	outputs atomic.Pointer[databaseOutputs]
+}
+
+type databaseOutputs struct {
+	URL codec.Output[string] `pulumi:"url"`
 }
 
 type declaration struct {
@@ -59,8 +65,15 @@ func (l *life) Run(ctx context.Context, req *pulumirpc.RunRequest) (*pulumirpc.R
 	}
 	defer c.Close()
 	return &pulumirpc.RunResponse{}, c.RunStack(ctx, func(ctx context.Context, c *monitor.Client) (outputs any, err error) {
-		if db := l.database.Load(); db != nil {
-			_, err = c.RegisterResource(ctx, monitor.Custom, "demo:index:Database", "main", db.inputs, db.options)
+		db := l.database.Load()
+		if db == nil {
+			return nil, nil
+		}
+		registered, err := c.RegisterResource(ctx, monitor.Custom, "demo:index:Database", "main", db.inputs, db.options)
+		if err == nil {
+			var state databaseOutputs
+			err = registered.Into(&state)
+			l.outputs.Store(&state)
 		}
 		return nil, err
 	})
@@ -133,6 +146,11 @@ func TestTheLifeOfAResource(t *testing.T) {
 		{"create", l.create},
 		{"refresh without drift", l.refreshWithoutDrift},
 		{"refresh with drift", l.refreshWithDrift},
+		{"refresh with another spelling", l.refreshWithAnotherSpelling},
+		{"refresh with a secret under another key", l.refreshWithMovedSecret},
+		{"a secret that fails Check", l.failCheck},
+		{"an unknown beside the password", l.previewUnknown},
+		{"a changed default", l.changeDefault},
 		{"import", l.adopt},
 		{"update", l.update},
 		{"keys that are hard to name", l.changeAwkwardKeys},
@@ -161,6 +179,47 @@ func (l *life) refreshWithDrift(t *testing.T) {
 	assert.Equal(t, "update, port update, tier update", l.steps(t))
 	l.up(t)
 	assert.EqualValues(t, 5432, l.stored(t)["port"])
+}
+
+// The program gives neither key, and a change of zone would replace the database.
+func (l *life) refreshWithAnotherSpelling(t *testing.T) {
+	l.drift(t, map[string]any{"zone": "", "settings": map[string]any{}})
+	l.refresh(t)
+	l.assertSettled(t)
+}
+
+func (l *life) refreshWithMovedSecret(t *testing.T) {
+	l.declare(t, firstInputs+`,"settings":{"Token":S("CANARY-token")S}`, monitor.Options{})
+	l.deploy(t, lifeProject, "up", "--yes", "--skip-preview")
+	l.drift(t, map[string]any{"settings": map[string]any{"token": "CANARY-token"}})
+	assert.NotContains(t, string(l.pulumi(t, lifeProject, "refresh", "--yes", "--skip-preview", "--diff")), "CANARY")
+	assert.NotContains(t, string(readFile(t, l.checkpoint(lifeProject))), "CANARY")
+	l.declare(t, firstInputs, monitor.Options{})
+	l.deploy(t, lifeProject, "up", "--yes", "--skip-preview")
+}
+
+func (l *life) failCheck(t *testing.T) {
+	l.declare(t, `"password":["CANARY-password"]`, monitor.Options{})
+	printed, err := l.engineCommand(t, lifeProject, l.withProgram("preview")...).CombinedOutput()
+	require.Error(t, err)
+	assert.Contains(t, string(printed), "password: expected a string, found a list")
+	assert.NotContains(t, string(printed), "CANARY")
+}
+
+func (l *life) previewUnknown(t *testing.T) {
+	l.declare(t, firstInputs+`,"port":@unknown`, monitor.Options{})
+	l.deploy(t, lifeProject, "preview")
+	assert.False(t, l.outputs.Load().URL.IsUnknown())
+}
+
+// changeDefault makes the state look as if an older provider had written it, with another default.
+func (l *life) changeDefault(t *testing.T) {
+	l.declare(t, firstInputs, monitor.Options{})
+	state := string(l.pulumi(t, lifeProject, "stack", "export"))
+	require.Contains(t, state, `"domain": "example"`)
+	require.NoError(t, os.WriteFile(l.path("older.json"), []byte(strings.ReplaceAll(state, `"domain": "example"`, `"domain": "older"`)), 0o600))
+	l.pulumi(t, lifeProject, "stack", "import", "--file", l.path("older.json"))
+	l.assertSettled(t)
 }
 
 func (l *life) adopt(t *testing.T) {

@@ -47,12 +47,14 @@ func (o observed) canonical(t *testing.T, urn resourceref.URN) codec.Value {
 		}
 	}
 	if _, isProvider := urn.Type().ProviderPackage(); isProvider {
-		// The engine draws a provider's ID at random, and keeps notes of its own in its inputs.
+		// The engine draws a provider's ID at random, and it and CheckConfig keep notes in the inputs.
 		o.ID = ""
 		for _, bag := range []*codec.Value{&o.Inputs, &o.Outputs} {
-			var err error
-			*bag, err = bag.Delete(codec.Path{}.Key("__internal"))
-			require.NoError(t, err)
+			for _, key := range []string{"__internal", "__defaulted"} {
+				var err error
+				*bag, err = bag.Delete(codec.Path{}.Key(key))
+				require.NoError(t, err)
+			}
 		}
 	}
 	lists := map[string][]resourceref.URN{}

@@ -80,7 +80,7 @@ func (p *provider) save(id string, inputs *structpb.Struct, preview bool) (*stru
 }
 
 // Read serves a refresh, which sends the old inputs, an import, which sends only the ID, and a
-// program's get, which sends what it knows as properties.
+// program's get, for which older engines send what is known as properties only.
 func (p *provider) Read(_ context.Context, req *pulumirpc.ReadRequest) (*pulumirpc.ReadResponse, error) {
 	known := req.GetInputs()
 	if len(known.GetFields()) == 0 {
@@ -95,7 +95,7 @@ func (p *provider) Read(_ context.Context, req *pulumirpc.ReadRequest) (*pulumir
 		// A response with no ID says that the database is gone.
 		return &pulumirpc.ReadResponse{}, err
 	}
-	inputs, err := marks.Encode(args, p.engine)
+	inputs, err := sdk.ReadInputs(req, args, p.engine)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func (p *provider) state(id string, args databaseArgs, marks sdk.InputMarks) (*s
 	if id != "" {
 		state.Host = id + "." + p.settings.Domain
 	}
-	if id != "" && !marks.HasUnknown() {
+	if id != "" && !marks.Field("password").HasUnknown() {
 		state.URL = (&url.URL{Scheme: "db", User: url.UserPassword("admin", args.Password), Host: state.Host}).String()
 	}
 	return marks.Encode(state, p.engine)

@@ -29,7 +29,8 @@ func TestCheckReportsEveryBadField(t *testing.T) {
 	for _, failure := range resp.GetFailures() {
 		properties = append(properties, failure.GetProperty())
 	}
-	assert.Equal(t, []string{"password", "port", "schema", "size"}, properties)
+	assert.Equal(t, []string{"password", "port", "schema", ""}, properties)
+	assert.Contains(t, resp.GetFailures()[3].GetReason(), "size: ", "the key may be the password's, misspelled")
 	assert.NotContains(t, fmt.Sprint(resp.GetFailures()), "hunter2")
 }
 

@@ -23,7 +23,9 @@ type settings struct {
 var defaultSettings = settings{Domain: "example"}
 
 func (*provider) CheckConfig(_ context.Context, req *pulumirpc.CheckRequest) (*pulumirpc.CheckResponse, error) {
-	return checkResponse(sdk.Check(req.GetNews(), defaultSettings, codec.JSONStrings(), codec.RefuseExtraKeys()))
+	// Without this, a new default for the domain would replace every database.
+	keep := sdk.KeepDefaults(req.GetOlds())
+	return checkResponse(sdk.Check(req.GetNews(), defaultSettings, keep, codec.JSONStrings(), codec.RefuseExtraKeys()))
 }
 
 func (*provider) DiffConfig(_ context.Context, req *pulumirpc.DiffRequest) (*pulumirpc.DiffResponse, error) {
