@@ -3,6 +3,7 @@ package sdk_test
 import (
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -155,10 +156,11 @@ func TestAFailureNeverMakesTheEnginePrintATaggedSecret(t *testing.T) {
 		Logins   []login            `pulumi:"logins"`
 		Source   *inputtypes.Source `pulumi:"source"`
 		Nets     []network          `pulumi:"nets"`
+		When     *time.Time         `pulumi:"when" provider:"secret"`
 	}
 	for key, value := range map[string]string{
 		"password": `["CANARY"]`, "keys": `{"CANARY":"CANARY"}`, "pin": `"CANARY"`, "logins": `{"token":"CANARY"}`,
-		"source": `{"git":{"url":"u","token":"CANARY"},"image":{"tag":"t"}}`, "pasword": `"CANARY"`,
+		"source": `{"git":{"url":"u","token":"CANARY"},"image":{"tag":"t"}}`, "pasword": `"CANARY"`, "when": `"CANARY"`,
 	} {
 		_, failures, err := sdk.Check(bag(t, `{"`+key+`":`+value+`}`), args{}, codec.RefuseExtraKeys())
 		require.NoError(t, err)

@@ -19,7 +19,7 @@ func meansTheSame(old, live *gotype.Input) bool {
 		return true
 	case x == tree.Null || y == tree.Null:
 		// A null among the values of a map or the items of a list is data.
-		return !(old.Exists && live.Exists) && isBlankInput(old) && isBlankInput(live)
+		return (!old.Exists || !live.Exists) && isBlankInput(old) && isBlankInput(live)
 	case x != y || old.Struct != live.Struct || changesMember(old, live):
 		return false
 	case x == tree.List:
