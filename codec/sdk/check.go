@@ -37,9 +37,9 @@ type Enum[T any] interface {
 // input is a failure, unless it is one of Pulumi's own. Those have names that start with __,
 // and with codec.JSONStrings they include the engine's settings, such as version.
 //
-// In a type with marshalers, the tags that count are those of what its marshaler returns. If
-// a secret of that cannot be found in the input, as when a union's discriminator is unknown,
-// the whole of the value is marked secret.
+// In a type with marshalers, the tags that count are those of what its marshaler returns and of
+// what its unmarshaler decodes into. If a secret of those cannot be found in the input, as when a
+// union's discriminator is unknown, the whole of the value is marked secret.
 //
 // The error is for what the program's author cannot mend, such as a bad struct tag.
 func Check[T any](news *structpb.Struct, defaults T, opts ...codec.Option) (checked *structpb.Struct, failures []Failure, err error) {
