@@ -110,7 +110,7 @@ var errStopped = errors.New("the caller stopped iterating")
 
 // Changes yields the changes as they are found: in the order of the new file, then the
 // resources that are gone, and last the steps, events, calls and headers. It holds the old
-// file, and streams the new one. An error is the last thing yielded.
+// side of each resource that changed, and streams the rest. An error is the last thing yielded.
 func (c *Comparison) Changes() iter.Seq2[Change, error] {
 	return func(yield func(Change, error) bool) {
 		var summary Summary

@@ -119,15 +119,15 @@ func TestADamagedFileOfAnotherGroupDoesNotSpoilASet(t *testing.T) {
 
 func TestCopiesGetNamesThatAreSafeAndDistinct(t *testing.T) {
 	in, out := folderOf(t, map[string]string{"CANARY-pass.json": export, "a/x.json": export, "b/a": export}), t.TempDir()
-	_, _, err := leak.RedactAll(pvfile.NewGroup(), out, []string{in + "/CANARY-pass.json", in + "/b/a", in + "/a"})
+	_, _, err := leak.RedactFiles(pvfile.NewGroup(), out, []string{in + "/CANARY-pass.json", in + "/b/a", in + "/a"})
 	require.ErrorContains(t, err, "a file and a folder would both be copied")
 	assert.Empty(t, contentsOf(t, out))
 
 	// The original there would stand among the copies.
-	_, _, err = leak.RedactAll(pvfile.NewGroup(), in+"/b", []string{folderOf(t, map[string]string{"c.json": export}), in})
+	_, _, err = leak.RedactFiles(pvfile.NewGroup(), in+"/b", []string{folderOf(t, map[string]string{"c.json": export}), in})
 	require.ErrorContains(t, err, "is among the inputs")
 
-	_, _, err = leak.RedactAll(pvfile.NewGroup(), out, []string{in + "/CANARY-pass.json"})
+	_, _, err = leak.RedactFiles(pvfile.NewGroup(), out, []string{in + "/CANARY-pass.json"})
 	require.NoError(t, err)
 	assert.Contains(t, contentsOf(t, out), "[secret].json")
 }

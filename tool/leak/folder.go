@@ -15,21 +15,21 @@ import (
 	"github.com/pvwire/pvwire/tool/pvfile"
 )
 
-// Copy is one file that [RedactAll] wrote.
+// Copy is one file that [RedactFiles] wrote.
 type Copy struct {
 	// From is the original, and To the copy.
 	From, To string
 	Report
 }
 
-// RedactAll writes a redacted copy of each file into a folder, which it makes if need be. It opens
-// the files in g, and hides the secrets of each in all. A path that is a folder stands for the
-// files under it, and gaps name those that got no copy. A copy has its original's name, and
+// RedactFiles writes a redacted copy of each file into a folder, which it makes if need be. It
+// opens the files in g, and hides the secrets of each in all. A path that is a folder stands for
+// the files under it, and gaps name those that got no copy. A copy has its original's name, and
 // is compressed if the name says so.
 //
 // It never overwrites an input. It writes all of the copies or none: if one file cannot be read,
 // its secrets may stand in the others.
-func RedactAll(g *pvfile.Group, folder string, paths []string, opts ...Option) (written []Copy, gaps []pvfile.Gap, err error) {
+func RedactFiles(g *pvfile.Group, folder string, paths []string, opts ...Option) (written []Copy, gaps []pvfile.Gap, err error) {
 	b := batch{finder: secrets.FinderOf(g), folder: folder}
 	defer b.removeDrafts()
 	for _, step := range []func() error{

@@ -70,12 +70,12 @@ func TestFilesThatWereOpenedApartShareTheirSecretsInASet(t *testing.T) {
 
 const export = `{"version":3,"deployment":{"resources":[{"urn":"urn:pulumi:s::p::a:b:C::n","inputs":{"pw":{@secret,"plaintext":"\"CANARY-pass\""}}}]}}`
 
-func TestRedactAllPoolsSecretsAndWritesOneCopyOfEach(t *testing.T) {
+func TestRedactFilesPoolsSecretsAndWritesOneCopyOfEach(t *testing.T) {
 	in := folderOf(t, map[string]string{
 		"export.json": export, "ci/console.txt": "[12:00] bad CANARY-pass\r\n\xff\n", "plugin": "\x00\x01", "credentials.json": `{"accessTokens":{}}`,
 	})
 	out := filepath.Join(in, "out")
-	written, gaps, err := leak.RedactAll(pvfile.NewGroup(), out, []string{in})
+	written, gaps, err := leak.RedactFiles(pvfile.NewGroup(), out, []string{in})
 	require.NoError(t, err)
 	assert.Len(t, written, 2)
 	assert.Regexp(t, `credentials.json got no copy.*plugin got no copy.*name the stack's Pulumi.<stack>.yaml, or.*console.txt is not UTF-8`, fmt.Sprint(gaps))
@@ -84,9 +84,9 @@ func TestRedactAllPoolsSecretsAndWritesOneCopyOfEach(t *testing.T) {
 	}, contentsOf(t, out))
 }
 
-func TestRedactAllTellsFilesOfOneNameApartAndKeepsCompression(t *testing.T) {
+func TestRedactFilesTellsFilesOfOneNameApartAndKeepsCompression(t *testing.T) {
 	in, out := folderOf(t, map[string]string{"a/dev.json": export, "b/dev.json": export, "dev.json.gz": export}), t.TempDir()
-	_, _, err := leak.RedactAll(pvfile.NewGroup(), out, []string{in + "/a/dev.json", in + "/b/dev.json", in + "/dev.json.gz"})
+	_, _, err := leak.RedactFiles(pvfile.NewGroup(), out, []string{in + "/a/dev.json", in + "/b/dev.json", in + "/dev.json.gz"})
 	require.NoError(t, err)
 	copies := contentsOf(t, out)
 	require.Len(t, copies, 3)
@@ -97,20 +97,20 @@ func TestRedactAllTellsFilesOfOneNameApartAndKeepsCompression(t *testing.T) {
 	assert.Equal(t, []string{string(unpacked), string(unpacked)}, []string{copies["a/dev.json"], copies["b/dev.json"]})
 }
 
-func TestRedactAllWritesNothingIfAnythingFails(t *testing.T) {
+func TestRedactFilesWritesNothingIfAnythingFails(t *testing.T) {
 	for cause, other := range map[string]string{
 		"the JSON is truncated": export[:60],
 		// This one fails only when it is written, after the first copy.
 		"more follows the first YAML document": "config:\n  p:a: 1\n---\nb: 2\n",
 	} {
 		in, out := folderOf(t, map[string]string{"a.json": export, "b": other}), t.TempDir()
-		_, _, err := leak.RedactAll(pvfile.NewGroup(), out, []string{in})
+		_, _, err := leak.RedactFiles(pvfile.NewGroup(), out, []string{in})
 		require.ErrorContains(t, err, cause)
 		assert.Empty(t, contentsOf(t, out))
 	}
 }
 
-func TestRedactAllNeverOverwritesAnInput(t *testing.T) {
+func TestRedactFilesNeverOverwritesAnInput(t *testing.T) {
 	in := folderOf(t, map[string]string{"a.json": export, "sub/a.json": export})
 	before := contentsOf(t, in)
 	link := filepath.Join(t.TempDir(), "link")
@@ -118,7 +118,7 @@ func TestRedactAllNeverOverwritesAnInput(t *testing.T) {
 	for _, c := range []struct{ out, path, secretsFrom string }{
 		{in, in, ""}, {in + "/sub", in, ""}, {in, in + "/a.json", ""}, {link, in + "/a.json", ""}, {in + "/sub/..", in + "/sub/a.json", in + "/a.json"},
 	} {
-		_, _, err := leak.RedactAll(pvfile.NewGroup(pvfile.SecretsFrom(strings.Fields(c.secretsFrom)...)), c.out, []string{c.path})
+		_, _, err := leak.RedactFiles(pvfile.NewGroup(pvfile.SecretsFrom(strings.Fields(c.secretsFrom)...)), c.out, []string{c.path})
 		require.ErrorContains(t, err, "overwrite an input", c)
 		assert.Equal(t, before, contentsOf(t, in))
 	}

@@ -102,7 +102,7 @@ func (r *redactRun) toFolder(names []string, opts []leak.Option) error {
 	interrupted, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer release()
 	defer context.AfterFunc(interrupted, r.stop)()
-	written, gaps, err := leak.RedactAll(r.group, r.out, names, opts...)
+	written, gaps, err := leak.RedactFiles(r.group, r.out, names, opts...)
 	if err != nil {
 		return err
 	}
