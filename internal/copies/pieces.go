@@ -86,6 +86,11 @@ func (s *pieceSet) find(text []byte, found []span) []span {
 	}
 	first := len(found)
 	for at := 0; at+pieceLength <= len(text) && len(found) <= mostSpans; at++ {
+		// No piece has white space or a control character, so the next one starts after it.
+		if last := at + pieceLength - 1; text[last] <= ' ' {
+			at = last
+			continue
+		}
 		hash := hashOfPiece(text[at:])
 		if !s.filter.mayHave(hash) {
 			continue
@@ -108,7 +113,7 @@ func (s *pieceSet) find(text []byte, found []span) []span {
 type filter [1 << 16]uint64
 
 func (f *filter) slot(hash uint64) (word *uint64, bits uint64) {
-	return &f[hash>>48], 1<<(hash>>42%64) | 1<<(hash>>36%64)
+	return &f[hash>>48], 1<<(hash>>42%64) | 1<<(hash>>36%64) | 1<<(hash>>30%64)
 }
 
 func (f *filter) add(hash uint64) {

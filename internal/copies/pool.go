@@ -9,9 +9,8 @@ import (
 // Pool keeps a file's plain texts until all secrets are known, so that only the
 // records with a leak have to be read again. The texts are a small part of most files.
 type Pool struct {
-	// chunks have one text after another. Growing one buffer would double the peak.
-	chunks [][]byte
-	texts  []pooledText
+	// chunks are filled one after another. Growing one buffer would double the peak.
+	chunks []chunk
 	size   int
 	// Room is how many more bytes the pools of a run may take.
 	Room *int
@@ -21,12 +20,18 @@ type Pool struct {
 }
 
 type recentTexts [1 << 12]struct {
-	hash   uint64
-	number int32
+	hash uint64
+	text *pooledText
 }
 
-// pooledText says where a text is kept, and which records from first to last may have it.
-type pooledText struct{ chunk, start, end, first, last int32 }
+// chunk never outgrows the capacity of its slices, so a pointer to one of its texts stays valid.
+type chunk struct {
+	bytes []byte
+	texts []pooledText
+}
+
+// pooledText says where in its chunk a text is kept, and which records from first to last may have it.
+type pooledText struct{ start, end, first, last int32 }
 
 const (
 	// MostPooled is the Room that the pools of one run start with.
@@ -82,25 +87,35 @@ func (p *Pool) add(record int32, text string) {
 	}
 	hash := maphash.String(poolSeed, text)
 	slot := &p.recent[hash%uint64(len(p.recent))]
-	if slot.hash == hash {
-		p.texts[slot.number].last = record
+	if slot.hash == hash && slot.text != nil {
+		slot.text.last = record
 		return
 	}
-	const perText = 20
+	const perText = 16
 	p.size, *p.Room = p.size+len(text)+perText, *p.Room-len(text)-perText
 	if *p.Room < 0 {
 		*p.Room += p.size
 		*p = Pool{overflowed: true}
 		return
 	}
-	last := len(p.chunks) - 1
-	if last < 0 || len(p.chunks[last])+len(text) > cap(p.chunks[last]) {
-		p.chunks, last = append(p.chunks, make([]byte, 0, max(len(text), min(p.size, chunkSize)))), last+1
+	c := p.chunkFor(text)
+	start := len(c.bytes)
+	c.bytes = append(c.bytes, text...)
+	c.texts = append(c.texts, pooledText{int32(start), int32(len(c.bytes)), record, record})
+	slot.hash, slot.text = hash, &c.texts[len(c.texts)-1]
+}
+
+// chunkFor returns the last chunk, which is a new one if the text would not fit.
+func (p *Pool) chunkFor(text string) *chunk {
+	if len(p.chunks) > 0 {
+		if c := &p.chunks[len(p.chunks)-1]; len(c.bytes)+len(text) <= cap(c.bytes) && len(c.texts) < cap(c.texts) {
+			return c
+		}
 	}
-	start := len(p.chunks[last])
-	p.chunks[last] = append(p.chunks[last], text...)
-	slot.hash, slot.number = hash, int32(len(p.texts))
-	p.texts = append(p.texts, pooledText{int32(last), int32(start), int32(start + len(text)), record, record})
+	const usualLength = 32
+	size := min(p.size, chunkSize)
+	p.chunks = append(p.chunks, chunk{make([]byte, 0, max(len(text), size)), make([]pooledText, 0, size/usualLength+1)})
+	return &p.chunks[len(p.chunks)-1]
 }
 
 // Close says that no more texts will be added.
@@ -112,11 +127,14 @@ func (p *Pool) RecordsWith(leaks func(text string) bool) func(record int) bool {
 		return func(int) bool { return true }
 	}
 	var suspects []bool
-	for _, t := range p.texts {
-		// The texts are in the order of their first records.
-		if int(t.last) >= len(suspects) && leaks(string(p.chunks[t.chunk][t.start:t.end])) {
-			for record := len(suspects); record <= int(t.last); record++ {
-				suspects = append(suspects, record >= int(t.first))
+	for _, c := range p.chunks {
+		all := string(c.bytes)
+		for _, t := range c.texts {
+			// The texts are in the order of their first records.
+			if int(t.last) >= len(suspects) && leaks(all[t.start:t.end]) {
+				for record := len(suspects); record <= int(t.last); record++ {
+					suspects = append(suspects, record >= int(t.first))
+				}
 			}
 		}
 	}

@@ -111,7 +111,7 @@ func evidenceAt(text string, i, run int) (bits, longerRun int) {
 	case isDigit(c) != isDigit(before):
 		bits += intoOrOutOfDigits
 	case isDigit(c):
-		if run >= longestNumber && strings.Trim(text[i-longestNumber:i], "0123456789") == "" {
+		if run >= longestNumber && isDigits(text[i-longestNumber:i]) {
 			bits = pastNumber
 		}
 	case c <= 'Z' && before >= 'a':
@@ -123,6 +123,15 @@ func evidenceAt(text string, i, run int) (bits, longerRun int) {
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+func isDigits(text string) bool {
+	for i := range len(text) {
+		if !isDigit(text[i]) {
+			return false
+		}
+	}
+	return true
+}
 
 // letterCosts has, for each letter, how many bits each of a to z costs after it in ordinary
 // text, up to 9. It was counted over the words in the comments of Go's standard library.

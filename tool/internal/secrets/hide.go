@@ -74,7 +74,8 @@ func (k *Known) hideParts(key string, n inspect.Node, e Editor) *Change {
 	for i := range n.Len() {
 		step, newKey := codec.Step{Kind: codec.StepIndex, Index: i}, ""
 		if tag != inspect.List {
-			step, newKey = codec.Step{Key: n.Key(i)}, n.Key(i)
+			newKey = n.Key(i)
+			step = codec.Step{Key: newKey}
 			if tag.IsEnvelope() && newKey == sig.Key {
 				continue
 			} else if !tag.IsEnvelope() || !slices.Contains(envelopeKeys, newKey) {
