@@ -156,22 +156,32 @@ func fingerprint(in *gotype.Input, round pairing, at place) (sum uint64) {
 	for i := range partsOf(in) {
 		child, compared := at.child(stepTo(in, i))
 		if part := fingerprint(&in.Parts[i], round, child); compared && part != 0 {
-			sum += maphash.Comparable(fingerprintSeed, [2]uint64{part, maphash.String(fingerprintSeed, in.Parts[i].Key)})
+			sum += withKey(part, in.Parts[i].Key)
 		}
 	}
-	switch tag := in.Data.Tag(); {
-	case isContainer(in) || round == pairUpdated && !at.replaces:
+	if isContainer(in) || round == pairUpdated && !at.replaces {
 		return sum
+	}
+	return fingerprintOfLeaf(in.Data, round == pairAlike)
+}
+
+func withKey(fingerprint uint64, key string) uint64 {
+	return maphash.Comparable(fingerprintSeed, [2]uint64{fingerprint, maphash.String(fingerprintSeed, key)})
+}
+
+// fingerprintOfLeaf covers an asset's hash only if spelledAlike, since an equal asset may lack it.
+func fingerprintOfLeaf(data tree.Node, spelledAlike bool) uint64 {
+	switch tag := data.Tag(); {
 	case tag == tree.Ref:
-		return maphash.String(fingerprintSeed, string(in.Data.Ref().URN))
-	case (tag == tree.Asset || tag == tree.Archive) && round == pairAlike:
-		return maphash.String(fingerprintSeed, in.Data.TextField("hash"))
+		return maphash.String(fingerprintSeed, string(data.Ref().URN))
+	case (tag == tree.Asset || tag == tree.Archive) && spelledAlike:
+		return maphash.String(fingerprintSeed, data.TextField("hash"))
 	case tag == tree.Number:
-		if math.IsNaN(in.Data.Float()) {
+		if math.IsNaN(data.Float()) {
 			return 1
 		}
-		return maphash.Comparable(fingerprintSeed, in.Data.Float())
+		return maphash.Comparable(fingerprintSeed, data.Float())
 	}
-	text, _ := in.Data.Text()
+	text, _ := data.Text()
 	return maphash.String(fingerprintSeed, text)
 }

@@ -2,7 +2,10 @@ package sdk_test
 
 import (
 	"reflect"
+	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -42,6 +45,7 @@ type queue struct {
 	Main    *mount             `pulumi:"main"`
 	Tags    map[string]any     `pulumi:"tags"`
 	Expires *time.Time         `pulumi:"expires"`
+	Reviews []time.Time        `pulumi:"reviews"       provider:"set"`
 	Source  *inputtypes.Source `pulumi:"source"`
 }
 
@@ -61,6 +65,7 @@ func TestReadKeepsTheOldSpellingOfTheSameMeaning(t *testing.T) {
 		{`"readers":["b",S("c")S,"a","b"],"__defaulted":["size"]`, `"readers":["a","b","b","c"]`},
 		{`"mounts":[{"path":"b"},{"path":"a","shared":false}]`, `"mounts":[{"path":"a"},{"path":"b","shared":false}]`},
 		{`"expires":"2020-01-01T01:00:00+01:00"`, `"expires":"2020-01-01T00:00:00Z"`},
+		{`"reviews":["2020-01-01T01:00:00+01:00","2021-01-01T01:00:00+01:00"]`, `"reviews":["2021-01-01T00:00:00Z","2020-01-01T00:00:00Z"]`},
 		{`"source":{"git":{"url":"u","branch":"MAIN"}}`, `"source":{"git":{"url":"u","branch":"main","paths":[]}}`},
 	} {
 		assertReads(t, refreshOf(bag(t, "{"+c.olds+"}")), c.live, c.olds)
@@ -86,6 +91,58 @@ func TestReadReportsDrift(t *testing.T) {
 		{`"source":{"git":{"url":""}}`, `"source":{"image":{"tag":""}}`, `"source":{"image":{"tag":""}}`},
 	} {
 		assertReads(t, refreshOf(bag(t, "{"+c.olds+"}")), c.live, c.want)
+	}
+}
+
+// countedName counts how often it is compared.
+type countedName struct{ text string }
+
+var comparisons atomic.Int64
+
+func (n countedName) MarshalText() ([]byte, error) { return []byte(n.text), nil }
+
+func (n *countedName) UnmarshalText(text []byte) error {
+	n.text = string(text)
+	return nil
+}
+
+func (n countedName) Equal(other countedName) bool {
+	comparisons.Add(1)
+	return n == other
+}
+
+func TestReadDoesNotCompareAllItemsOfALargeSet(t *testing.T) {
+	type member struct {
+		Name  countedName `pulumi:"name"`
+		Role  string      `pulumi:"role"`
+		Admin *bool       `pulumi:"admin"`
+	}
+	type team struct {
+		Members []member `pulumi:"members" provider:"set"`
+	}
+	const count = 1000
+	for _, role := range []string{"reader", "drifted"} {
+		var old, live, want team
+		for i := range count {
+			name := countedName{strconv.Itoa(i)}
+			var spelled *bool
+			if i%3 == 0 {
+				spelled = new(false)
+			}
+			old.Members = append(old.Members, member{name, "reader", spelled})
+			live.Members = append(live.Members, member{name, role, new(false)})
+			want.Members = append(want.Members, member{name, role, spelled})
+		}
+		slices.Reverse(live.Members)
+		olds, err := codec.Encode(old)
+		require.NoError(t, err)
+		comparisons.Store(0)
+		read, err := sdk.ReadInputs(refreshOf(olds), live, everything)
+		require.NoError(t, err)
+		require.Less(t, comparisons.Load(), int64(100*count), role)
+		got, err := codec.Decode[team](read)
+		require.NoError(t, err)
+		require.Equal(t, want, got, role)
 	}
 }
 
