@@ -51,14 +51,17 @@ type Tally struct {
 func Summarize(log *pvfile.File) (Overview, error) {
 	file, o := secrets.FileOf(log), summaries{byOwner: map[string]*summary{}}
 	err := eachCall(file, func(urn resourceref.URN, r *form.Record) error {
+		if r.Call != nil && isBetweenRuns(r) {
+			o.run++
+		}
 		switch {
 		case r.Call == nil && urn == "":
 		case r.Call == nil:
 			o.of(urn, "", r.Index).addDecision(r, file.IsRedacted())
 		case urn != "":
-			o.of(urn, "", r.Call.Started).add(r)
+			o.of(urn, "", r.Call.Started).add(r, o.run)
 		case r.Call.Service == form.Provider && r.Call.Method != "Cancel" && len(failures(r)) > 0:
-			o.of("", strings.Clone(cmp.Or(r.Message(form.Request).Field("tok").Text(), r.Call.Plugin, "provider")), r.Call.Started).add(r)
+			o.of("", strings.Clone(cmp.Or(r.Message(form.Request).Field("tok").Text(), r.Call.Plugin, "provider")), r.Call.Started).add(r, o.run)
 		}
 		return nil
 	})
@@ -77,6 +80,13 @@ func Summarize(log *pvfile.File) (Overview, error) {
 type summaries struct {
 	resources []*summary
 	byOwner   map[string]*summary
+	// run grows between two runs of the engine, of which a log may have several.
+	run int
+}
+
+// isBetweenRuns reports whether the engine is stopping its plugins, or starting a language's.
+func isBetweenRuns(r *form.Record) bool {
+	return r.Call.Method == "Cancel" || r.Call.Service == "LanguageRuntime" && r.Call.Method == "GetPluginInfo"
 }
 
 // summary is what happened to one resource. Nothing in it has been masked.
@@ -93,9 +103,12 @@ type summary struct {
 	forecast         forecast
 	notes            []string
 	replaceOnChanges []pattern
-	// existed says that a Check had old inputs, and createdID is from the last Create.
-	existed               bool
-	createdID, lastMethod string
+	// existed says that a Check had old inputs.
+	existed    bool
+	lastMethod string
+	// createdID and createdInRun are from the last Create.
+	createdID    string
+	createdInRun int
 	// failure is the last error, and failedIn the method that had it.
 	failure, failedIn string
 }
@@ -110,7 +123,7 @@ func (o *summaries) of(urn resourceref.URN, name string, started int) *summary {
 	return s
 }
 
-func (s *summary) add(r *form.Record) {
+func (s *summary) add(r *form.Record, run int) {
 	if r.Call.Service == form.Provider && (!isUnimplemented(r) || isDiff(r)) {
 		i := slices.IndexFunc(s.calls, func(t Tally) bool { return t.Method == r.Call.Method })
 		if i < 0 {
@@ -135,7 +148,7 @@ func (s *summary) add(r *form.Record) {
 	case isRegistration(r):
 		s.replaceOnChanges, s.existed = patternsAt(r, "replaceOnChanges"), false
 	case r.Call.Service != form.Provider:
-	case s.showsReplacement(r):
+	case s.showsReplacement(r, run):
 		if s.verdict != replace && s.forecast.word == "" {
 			s.notes = []string{"no Diff asked for this, so the cause is a flag such as --replace, or an option such as replacementTrigger"}
 		}
@@ -148,7 +161,7 @@ func (s *summary) add(r *form.Record) {
 
 // showsReplacement is given each of the provider's calls in turn. It reports whether a Create or
 // Delete is part of a replacement, also of one that no Diff asked for.
-func (s *summary) showsReplacement(r *form.Record) (is bool) {
+func (s *summary) showsReplacement(r *form.Record, run int) (is bool) {
 	method, id := r.Call.Method, r.Message(form.Request).Field("id").Text()
 	switch method {
 	case "Check":
@@ -156,9 +169,10 @@ func (s *summary) showsReplacement(r *form.Record) (is bool) {
 		s.existed = s.existed || inspect.Of(old).Len() > 0
 	case "Create":
 		is = s.existed || s.lastMethod == "Delete"
-		s.existed, s.createdID = false, strings.Clone(r.Message(form.Response).Field("id").Text())
+		s.existed, s.createdID, s.createdInRun = false, strings.Clone(r.Message(form.Response).Field("id").Text()), run
 	case "Delete":
-		is = s.createdID != "" && id != s.createdID
+		// A provider may give a replacement the old ID. But no run deletes what it has just created.
+		is = s.createdID != "" && (id != s.createdID || run == s.createdInRun)
 		s.existed = false
 	}
 	s.lastMethod = strings.Clone(method)
