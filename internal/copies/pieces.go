@@ -15,7 +15,7 @@ type pieceSet struct {
 	count int
 	// owners are the texts that the pieces were cut from.
 	owners []ID
-	filter *filter
+	filter filter
 }
 
 // pieceSlot has a hash in two halves, so that it takes 12 bytes. owner counts from 1, and is 0
@@ -38,9 +38,11 @@ func (s *pieceSet) slotFor(high, low uint32) *pieceSlot {
 func (s *pieceSet) put(hash uint64) {
 	if old := s.slots; 4*s.count >= 3*len(old) {
 		s.slots = make([]pieceSlot, len(old)*3/2+64)
+		s.filter = newFilter(len(s.slots) * 3 / 4)
 		for _, slot := range old {
 			if slot.owner != 0 {
 				*s.slotFor(slot.high, slot.low) = slot
+				s.filter.add(uint64(slot.high)<<32 | uint64(slot.low))
 			}
 		}
 	}
@@ -66,9 +68,6 @@ func hashOfPiece(text []byte) uint64 {
 func (s *pieceSet) add(text string, owner ID) {
 	if len(text) < shortestRow {
 		return
-	}
-	if s.filter == nil {
-		s.filter = new(filter)
 	}
 	s.owners = append(s.owners, owner)
 	// The last piece ends where the text does, so that the end of a copy is covered too.
@@ -107,21 +106,4 @@ func (s *pieceSet) find(text []byte, found []span) []span {
 		row.end, row.matched = at+pieceLength, at+pieceLength-row.start
 	}
 	return found
-}
-
-// filter rules out most hashes that are not in a set, with one look at memory.
-type filter [1 << 16]uint64
-
-func (f *filter) slot(hash uint64) (word *uint64, bits uint64) {
-	return &f[hash>>48], 1<<(hash>>42%64) | 1<<(hash>>36%64) | 1<<(hash>>30%64)
-}
-
-func (f *filter) add(hash uint64) {
-	word, bits := f.slot(hash)
-	*word |= bits
-}
-
-func (f *filter) mayHave(hash uint64) bool {
-	word, bits := f.slot(hash)
-	return *word&bits == bits
 }

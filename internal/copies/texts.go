@@ -2,6 +2,7 @@ package copies
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
@@ -19,7 +20,7 @@ type textSet struct {
 	// shortest is the least of the lengths.
 	shortest int
 	// filter has the keys of lengths, and rules out most places quickly.
-	filter *filter
+	filter filter
 }
 
 // origin says where a text was learned, and how much a copy of it means.
@@ -36,13 +37,17 @@ type length struct {
 	power uint64
 }
 
-func spread(start uint64) uint64 { return start * 0x9e3779b97f4a7c15 }
+// spread makes each half of the result depend on all the bytes.
+func spread(start uint64) uint64 {
+	high, low := bits.Mul64(start, 0x9e3779b97f4a7c15)
+	return high ^ low
+}
 
 // add notes a text of at least MinLength bytes. A text keeps its first origin of the greatest weight.
 func (s *textSet) add(text string, from origin) ID {
 	if s.origins == nil {
 		s.origins, s.lengths, s.alone = map[ID]origin{}, map[uint64]*[]length{}, map[int]*[]length{}
-		s.filter, s.shortest = new(filter), len(text)
+		s.filter, s.shortest = newFilter(0), len(text)
 	}
 	id := IDOf(text)
 	if old, known := s.origins[id]; known {
@@ -56,6 +61,12 @@ func (s *textSet) add(text string, from origin) ID {
 	if alone == nil {
 		alone = &[]length{{len(text), powerOfBase(len(text))}}
 		s.alone[len(text)] = alone
+	}
+	if len(s.lengths) >= s.filter.room() {
+		s.filter = newFilter(4 * len(s.lengths))
+		for start := range s.lengths {
+			s.filter.add(spread(start))
+		}
 	}
 	start := binary.LittleEndian.Uint64([]byte(text[:MinLength]))
 	var lengths *[]length
