@@ -92,7 +92,8 @@ func TestNoSixteenCharactersOfATokenSurvive(t *testing.T) {
 		require.NotEmpty(t, survivor(said, token))
 
 		group := pvfile.NewGroup()
-		values, err := group.OpenBytes("values.json", []byte(wiretest.JSON(`{"a":S(`+strconv.Quote(secret)+`)S,"said":`+strconv.Quote(said)+`}`)))
+		// The token goes in after the shorthand is expanded, because it may contain some.
+		values, err := group.OpenBytes("values.json", fmt.Appendf(nil, wiretest.JSON(`{"a":S(%q)S,"said":%q}`), secret, said))
 		require.NoError(t, err)
 		console, err := group.OpenBytes("console.txt", []byte(said))
 		require.NoError(t, err)
