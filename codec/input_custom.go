@@ -169,7 +169,7 @@ func (r *inputReader) readConverted(given tree.Node, p *plan, t trip, attempts [
 	if given.Has(tree.HasUnknown) && !anyPart(&seen, func(part *gotype.Input) bool { return part.Data.Tag() == tree.Unknown }) {
 		// The unknown has no place in what was written. Only the unmarshaler's tags can say what it needs.
 		seen.Data, seen.MayReplace = tree.NewUnknown(), r.holdsReplacing(p)
-		seen.Unwritten = anyPart(&asDecoded, func(part *gotype.Input) bool { return part.Replaces })
+		seen.Unwritten = slices.ContainsFunc(attempts, func(a attempt) bool { return r.holdsReplacing(a.target) })
 	}
 	if p.read == shapeCustom {
 		adopt(&seen, &asDecoded, trustSecrets|trustDiffTags)

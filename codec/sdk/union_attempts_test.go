@@ -2,6 +2,7 @@ package sdk_test
 
 import (
 	"errors"
+	"net/netip"
 	"strings"
 	"sync"
 	"testing"
@@ -80,6 +81,21 @@ func TestTheTagsOfAnUnmarshalersTargetsHold(t *testing.T) {
 		const a, b = `{"kind":"disk","zone":"a","size":1}`, `{"kind":"disk","zone":"b","size":`
 		assertDiffs[set](t, []diffCase{{olds: `"volumes":[` + a + `,` + b + `1}]`, news: `"volumes":[` + b + `@unknown},` + a + `]`, want: `volumes[0]:add volumes[1]:delete`}}, adapter)
 	}
+}
+
+func TestAnUnknownUnderARespelledKeyReplacesNothing(t *testing.T) {
+	type routes struct {
+		Disk  *disk              `pulumi:"disk"`
+		Costs map[netip.Addr]int `pulumi:"costs"`
+	}
+	type router struct{ routes routes }
+	adapter := codec.Adapt(func(r router) (any, error) { return r.routes, nil }, func(v codec.Value) (r router, err error) {
+		err = v.Into(&r.routes)
+		return r, err
+	})
+	assertDiffs[sourced[*router]](t, []diffCase{
+		{olds: `"source":{"costs":{"0::1":1}}`, news: `"source":{"costs":{"0::1":@unknown}}`, want: `source.costs["0::1"]:update`},
+	}, adapter)
 }
 
 func TestASecretThatAnUnmarshalerDecodesIsFound(t *testing.T) {
