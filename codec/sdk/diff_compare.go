@@ -77,8 +77,9 @@ func (d *differ) compare(x, y *gotype.Input, at place) need {
 	// An unmarshaler that failed has not shown which keys it ignores, but the other side has.
 	at.sameData = at.sameData || (x.Stray && y.Untyped || x.Untyped && y.Stray) && codec.Value(x.Given).Equal(codec.Value(y.Given))
 	at.oldSecret = at.oldSecret || x.Secret
-	// InputMarks.Encode makes a list secret as a whole if its secret items may have moved.
-	at.newSecret = at.newSecret || y.Secret || x.Secret && y.Data.Tag() == tree.List && y.Given.Has(tree.HasSecret)
+	// InputMarks.Encode makes a list or map secret as a whole if a secret in it may have moved. It
+	// cannot tell that from another spelling.
+	at.newSecret = at.newSecret || y.Secret || x.Secret && y.Given.Has(tree.HasSecret) && !sameData(x.Given, y.Given)
 	first := len(d.changes)
 	needed, named := d.compareData(x, y, at)
 	if wasSent(x) && wasSent(y) && at.oldSecret != at.newSecret {

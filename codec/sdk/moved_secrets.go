@@ -15,12 +15,23 @@ func concealMovedSecrets(inputs, outputs tree.Node) tree.Node {
 		return outputs
 	}
 	// A bag cannot be secret, and nearly all outputs have new properties, such as an ID.
+	isLost := isAmong(lost)
 	return tree.MapChildren(outputs, func(i int, property tree.Node) tree.Node {
 		given, _ := inputs.Field(outputs.KeyAt(i))
-		return tree.Wrap(property, tree.Marks{Secret: holdsNew(given, property, func(leaf tree.Node) bool {
-			return slices.ContainsFunc(lost, func(gone tree.Node) bool { return sameData(gone, leaf) })
-		})})
+		return tree.Wrap(property, tree.Marks{Secret: holdsNew(given, property, isLost)})
 	})
+}
+
+// isAmong returns a test of whether a leaf has the data of one of some others.
+func isAmong(leaves []tree.Node) func(leaf tree.Node) bool {
+	byFingerprint := map[uint64][]tree.Node{}
+	for _, leaf := range leaves {
+		fingerprint := fingerprintOfLeaf(leaf.Data(), true)
+		byFingerprint[fingerprint] = append(byFingerprint[fingerprint], leaf)
+	}
+	return func(leaf tree.Node) bool {
+		return slices.ContainsFunc(byFingerprint[fingerprintOfLeaf(leaf.Data(), true)], func(other tree.Node) bool { return sameData(leaf, other) })
+	}
 }
 
 // concealPart returns the output, and the data of the secrets that are gone from it and need a
@@ -40,7 +51,8 @@ func concealPart(input, output tree.Node) (concealed tree.Node, lost []tree.Node
 	case secretsInPlace(input, output):
 		return output, nil
 	default:
-		concealed, lost = tree.Wrap(output, tree.Marks{Secret: true}), secretLeaves(input, false)
+		concealed = tree.Wrap(output, tree.Marks{Secret: true})
+		lost = slices.DeleteFunc(secretLeaves(input, false), isAmong(secretLeaves(concealed, false)))
 	}
 	if len(lost) > 0 && holdsNew(input, output, func(tree.Node) bool { return true }) {
 		return tree.Wrap(concealed, tree.Marks{Secret: true}), nil

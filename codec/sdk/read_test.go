@@ -215,6 +215,9 @@ func TestASecretWhosePlaceIsGone(t *testing.T) {
 		{`"a":{"b":{"c":S("x")S},"d":{}}`, `"a":{"b":{},"d":{"c":"x"}}`, `"a":S({"b":{},"d":{"c":"x"}})S`},
 		{`"a":{"b":[S("x")S]}`, `"a":{"b":[],"c":["x"]}`, `"a":S({"b":[],"c":["x"]})S`},
 		{`"Token":S("x")S`, `"token":"x","host":"h"`, `"token":S("x")S,"host":"h"`},
+		{`"a":{"b":[S("x")S]}`, `"a":{"b":["y"],"c":"x"}`, `"a":S({"b":["y"],"c":"x"})S`},
+		// A secret that is still in its list has not left it.
+		{`"a":{"b":[S("x")S,"y"]}`, `"a":{"b":["y","x"],"c":1}`, `"a":{"b":S(["y","x"])S,"c":1}`},
 		// With nothing new, the secret was only left out.
 		{`"a":{"b":S("x")S,"c":1}`, `"a":{"c":1,"d":""},"host":"h"`, `"a":{"c":1,"d":""},"host":"h"`},
 		{`"a":{"b":S("x")S}`, `"a":{"b":"y","c":1}`, `"a":{"b":S("y")S,"c":1}`},
@@ -225,6 +228,26 @@ func TestASecretWhosePlaceIsGone(t *testing.T) {
 		require.NoError(t, err)
 		assertBag(t, "{"+c.want+"}", outputs)
 	}
+}
+
+func TestASecretThatReadHasWidenedIsNoChange(t *testing.T) {
+	type files struct {
+		Contents map[string][][]byte `pulumi:"contents"`
+	}
+	sent := bag(t, `{"contents":{"plain":[[1]],"hidden":[S([2])S]}}`)
+	args, marks, err := sdk.DecodePlain[files](sent)
+	require.NoError(t, err)
+	read, err := marks.Encode(args, everything)
+	require.NoError(t, err)
+	const widened = `"contents":S({"plain":["AQ=="],"hidden":["Ag=="]})S`
+	assertBag(t, "{"+widened+"}", read)
+	assertDiffs[files](t, []diffCase{
+		{olds: widened, news: `"contents":{"plain":[[1]],"hidden":[S([2])S]}`},
+		{olds: widened, news: `"contents":{"plain":[[1]],"hidden":[S([3])S]}`, want: `contents:update`},
+		{olds: widened, news: `"contents":{"plain":[[1]],"hidden":[[2]]}`, want: `contents:update`},
+		// With the same spelling, it is the program that has narrowed the secret.
+		{olds: widened, news: `"contents":{"plain":["AQ=="],"hidden":[S("Ag==")S]}`, want: `contents:update`},
+	})
 }
 
 func TestTheMarksOfOneField(t *testing.T) {
