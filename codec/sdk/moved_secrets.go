@@ -1,24 +1,41 @@
 package sdk
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/pvwire/pvwire/codec"
+	"github.com/pvwire/pvwire/internal/gotype"
+	"github.com/pvwire/pvwire/internal/settings"
 	"github.com/pvwire/pvwire/internal/tree"
 )
 
 // concealMovedSecrets makes secret each part of the outputs to which a service may have moved a
-// secret of the inputs. The secrets that stayed in their places get their marks later.
-func concealMovedSecrets(inputs, outputs tree.Node) tree.Node {
+// secret of the inputs. The secrets that stayed in their places get their marks later. t is the Go
+// type that the outputs were written from.
+func concealMovedSecrets(inputs, outputs tree.Node, t reflect.Type, s *settings.Settings) tree.Node {
 	outputs, lost := concealChildren(inputs, outputs)
 	if len(lost) == 0 {
 		return outputs
 	}
 	// A bag cannot be secret, and nearly all outputs have new properties, such as an ID.
-	isLost := isAmong(lost)
+	isLost, filledIn := isAmong(lost), withoutZeroValues(outputs, t, s)
 	return tree.MapChildren(outputs, func(i int, property tree.Node) tree.Node {
 		given, _ := inputs.Field(outputs.KeyAt(i))
-		return tree.Wrap(property, tree.Marks{Secret: holdsNew(given, property, isLost)})
+		returned, _ := filledIn.Field(outputs.KeyAt(i))
+		return tree.Wrap(property, tree.Marks{Secret: holdsNew(given, returned, isLost)})
+	})
+}
+
+// withoutZeroValues puts null in place of each zero value, which is no copy of anything. Some do not
+// look blank when written, such as the zero time.
+func withoutZeroValues(bag tree.Node, t reflect.Type, s *settings.Settings) tree.Node {
+	seen := gotype.Of(t, s).Read(bag, s)
+	return seen.Rewrite(func(part *gotype.Input, n tree.Node) tree.Node {
+		if part.Unset && !part.Stray && !hasChildren(n) {
+			return tree.Node{}
+		}
+		return n
 	})
 }
 

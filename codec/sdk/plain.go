@@ -108,7 +108,7 @@ func (m InputMarks) Encode(outputs any, peer Features, opts ...codec.Option) (*s
 		}
 		v = codec.Value(withUnknowns(tree.Node(m.inputs), tree.Node(v), tree.Node(places)))
 	}
-	v = codec.Value(concealMovedSecrets(tree.Node(m.inputs), tree.Node(v)))
+	v = codec.Value(concealMovedSecrets(tree.Node(m.inputs), tree.Node(v), reflect.TypeOf(outputs), settings.Of(opts)))
 	_, marks := m.inputs.RevealMarks()
 	return Encode(marks.Apply(v), peer, opts...)
 }

@@ -217,7 +217,8 @@ func TestASecretWhosePlaceIsGone(t *testing.T) {
 		{`"Token":S("x")S`, `"token":"x","host":"h"`, `"token":S("x")S,"host":"h"`},
 		{`"a":{"b":[S("x")S]}`, `"a":{"b":["y"],"c":"x"}`, `"a":S({"b":["y"],"c":"x"})S`},
 		// A secret that is still in its list has not left it.
-		{`"a":{"b":[S("x")S,"y"]}`, `"a":{"b":["y","x"],"c":1}`, `"a":{"b":S(["y","x"])S,"c":1}`},
+		{`"a":{"b":[S("x")S,S("y")S]}`, `"a":{"b":["y","x"],"c":1}`, `"a":{"b":S(["y","x"])S,"c":1}`},
+		{`"Token":S("x")S`, `"headers":{"a":["x"]}`, `"headers":S({"a":["x"]})S`},
 		// With nothing new, the secret was only left out.
 		{`"a":{"b":S("x")S,"c":1}`, `"a":{"c":1,"d":""},"host":"h"`, `"a":{"c":1,"d":""},"host":"h"`},
 		{`"a":{"b":S("x")S}`, `"a":{"b":"y","c":1}`, `"a":{"b":S("y")S,"c":1}`},
@@ -227,6 +228,23 @@ func TestASecretWhosePlaceIsGone(t *testing.T) {
 		outputs, err := marks.Encode(wiretest.Value(t, "{"+c.outputs+"}"), everything)
 		require.NoError(t, err)
 		assertBag(t, "{"+c.want+"}", outputs)
+	}
+}
+
+func TestAZeroValueIsNoCopyOfASecret(t *testing.T) {
+	type limits struct {
+		Low  int `pulumi:"low,omitzero,string"`
+		High int `pulumi:"high,optional,string"`
+	}
+	for secret, c := range map[string]struct {
+		live limits
+		want string
+	}{"0": {limits{}, `{"high":"0"}`}, "7": {limits{High: 7}, `{"high":S("7")S}`}} {
+		_, marks, err := sdk.DecodePlain[limits](bag(t, `{"low":S("`+secret+`")S}`))
+		require.NoError(t, err)
+		read, err := marks.Encode(c.live, everything)
+		require.NoError(t, err)
+		assertBag(t, c.want, read)
 	}
 }
 
