@@ -176,25 +176,25 @@ func (s *search) run(a *alphabet, run []byte, depth int, found []span) []span {
 	return found
 }
 
-// binary searches bytes that are mostly noise. Only their readable parts are decoded further.
+// binary searches bytes that are mostly noise. Only their readable parts are decoded further. Gzip
+// and UTF-16 are no layers of their own, since text has them only inside hex or base64.
 func (s *search) binary(data []byte, depth int, found []span) []span {
-	if s.work -= int64(len(data)); s.work < 0 || len(found) > mostSpans {
-		return found
-	}
-	found = s.findIn(data, found)
-	for _, text := range fromUTF16(data) {
-		if depth < mostLayers {
-			found = s.layer(text, depth+1, found)
+	for unpacked := 0; data != nil && unpacked < mostLayers; unpacked++ {
+		if s.work -= int64(len(data)); s.work < 0 || len(found) > mostSpans {
+			return found
 		}
-	}
-	// Other text, such as the path of a URL, may have been decoded before the gzip data.
-	if unpacked, isWhole := gunzip(data[max(bytes.Index(data, gzipMagic), 0):], s.work); !isWhole {
-		s.work = -1
-	} else if unpacked != nil && depth < mostLayers {
-		found = s.binary(unpacked, depth+1, found)
-	}
-	for start, end := nextReadable(data, 0, s.shortest); start < end; start, end = nextReadable(data, end, s.shortest) {
-		found = s.below(data[start:end], depth, found)
+		found = s.findIn(data, found)
+		for _, text := range fromUTF16(data) {
+			found = s.layer(text, depth, found)
+		}
+		for start, end := nextReadable(data, 0, s.shortest); start < end; start, end = nextReadable(data, end, s.shortest) {
+			found = s.below(data[start:end], depth, found)
+		}
+		// Other text, such as the path of a URL, may have been decoded before the gzip data.
+		var isWhole bool
+		if data, isWhole = gunzip(data[max(bytes.Index(data, gzipMagic), 0):], s.work); !isWhole {
+			s.work = -1
+		}
 	}
 	return found
 }

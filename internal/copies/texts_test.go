@@ -151,6 +151,18 @@ func TestACopyIsFoundUnderAnyThreeEncodings(t *testing.T) {
 	})
 }
 
+func TestGzipAndUTF16AreNoLayersOfTheirOwn(t *testing.T) {
+	const password = "correct horse"
+	for _, name := range []string{"gzip", "UTF-16 in base64"} {
+		text := password
+		for range mostLayers {
+			text = encoders[name](text)
+		}
+		assert.Equal(t, "[secret]", knowing(password).Mask(text), name)
+		assert.Equal(t, text, knowing("another-password").Mask(text), name)
+	}
+}
+
 func TestACopyIsFoundHoweverYAMLWritesIt(t *testing.T) {
 	const password = "Pä\u00a0ss 'wörd' \u0085of\x1b \"many\" words"
 	for _, written := range []string{
