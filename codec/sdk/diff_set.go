@@ -176,6 +176,8 @@ func fingerprintOfLeaf(data tree.Node, spelledAlike bool) uint64 {
 		return maphash.String(fingerprintSeed, string(data.Ref().URN))
 	case (tag == tree.Asset || tag == tree.Archive) && spelledAlike:
 		return maphash.String(fingerprintSeed, data.TextField("hash"))
+	case tag == tree.Bool:
+		return maphash.Comparable(fingerprintSeed, data.Bool())
 	case tag == tree.Number:
 		if math.IsNaN(data.Float()) {
 			return 1

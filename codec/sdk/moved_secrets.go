@@ -39,7 +39,7 @@ func withoutZeroValues(bag tree.Node, t reflect.Type, s *settings.Settings) tree
 	})
 }
 
-// isAmong returns a test of whether a leaf has the data of one of some others.
+// isAmong returns a test of whether a leaf has the same data as any of the leaves.
 func isAmong(leaves []tree.Node) func(leaf tree.Node) bool {
 	byFingerprint := map[uint64][]tree.Node{}
 	for _, leaf := range leaves {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pvwire/pvwire/internal/gotype"
-	"github.com/pvwire/pvwire/internal/tree"
 )
 
 // itemPair holds the index of a live item, and of the old item that it stands for. That is past the
@@ -43,8 +42,8 @@ type setPairs struct {
 	taken []bool
 }
 
-// pairSame pairs the items that mean the same. With spelledAlike it finds only those whose
-// marshalers also write the same, which the checksum then tells apart.
+// pairSame pairs the items that mean the same. With spelledAlike it is quick, but misses equal values
+// that a marshaler writes differently, such as one time in two zones.
 func (s setPairs) pairSame(spelledAlike bool) {
 	waiting := map[uint64][]int{}
 	for i := range s.old {
@@ -101,8 +100,9 @@ func (s setPairs) pairDrifted() {
 	}
 }
 
-// firstFree returns the first few of some old items that are not taken. A field that more items
-// share says little about any of them. rest is the items without the taken ones among those.
+// firstFree returns the first few items that are not taken. A few are enough, because a field that
+// many items share cannot tell them apart. rest replaces items, so that the next call need not pass
+// over the same taken ones again.
 func (s setPairs) firstFree(items []int) (first, rest []int) {
 	const few = 16
 	seen := 0
@@ -133,16 +133,13 @@ func checksum(in *gotype.Input, spelledAlike bool) (sum uint64) {
 	if in.Go != nil && !spelledAlike || isBlankInput(in) {
 		return 0
 	}
-	switch in.Data.Tag() {
-	case tree.List, tree.Map:
-		for i := range in.Parts {
-			sum += checksumWithKey(&in.Parts[i], spelledAlike)
-		}
-		return sum
-	case tree.Bool:
-		return 1
+	if !isContainer(in) {
+		return fingerprintOfLeaf(in.Data, spelledAlike)
 	}
-	return fingerprintOfLeaf(in.Data, spelledAlike)
+	for i := range in.Parts {
+		sum += checksumWithKey(&in.Parts[i], spelledAlike)
+	}
+	return sum
 }
 
 func checksumWithKey(in *gotype.Input, spelledAlike bool) uint64 {

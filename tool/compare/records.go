@@ -52,7 +52,7 @@ func (c *Comparison) eachOwner(f func(group) error) error {
 // optionalSections are the calls that a log lacks if it was recorded elsewhere, such as in a
 // provider's test.
 var optionalSections = map[string]string{
-	providerCalls: "provider calls", form.Monitor: "the program's calls", "LanguageRuntime": "the calls that run the program",
+	providerCalls: "provider calls", form.Monitor: "the program's calls", form.Language: "the calls that run the program",
 }
 
 func (c *Comparison) onlyOneHas(section string) bool {

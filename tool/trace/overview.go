@@ -86,7 +86,7 @@ type summaries struct {
 
 // isBetweenRuns reports whether the engine is stopping its plugins, or starting a language's.
 func isBetweenRuns(r *form.Record) bool {
-	return r.Call.Method == "Cancel" || r.Call.Service == "LanguageRuntime" && r.Call.Method == "GetPluginInfo"
+	return r.Call.Method == "Cancel" || r.Call.Service == form.Language && r.Call.Method == "GetPluginInfo"
 }
 
 // summary is what happened to one resource. Nothing in it has been masked.
@@ -171,7 +171,7 @@ func (s *summary) showsReplacement(r *form.Record, run int) (is bool) {
 		is = s.existed || s.lastMethod == "Delete"
 		s.existed, s.createdID, s.createdInRun = false, strings.Clone(r.Message(form.Response).Field("id").Text()), run
 	case "Delete":
-		// A provider may give a replacement the old ID. But no run deletes what it has just created.
+		// A replacement may get the old ID again. A Delete in the same run is still of the old resource.
 		is = s.createdID != "" && (id != s.createdID || run == s.createdInRun)
 		s.existed = false
 	}

@@ -10,11 +10,12 @@ import (
 	"github.com/pvwire/pvwire/resourceref"
 )
 
-// The services that a resource's values pass through.
+// The services whose calls the tools tell apart.
 const (
 	// Monitor is the engine, as a program calls it.
 	Monitor  = "ResourceMonitor"
 	Provider = "ResourceProvider"
+	Language = "LanguageRuntime"
 )
 
 // Message is one half of a call.
