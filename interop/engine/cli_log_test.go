@@ -5,7 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,8 +17,17 @@ import (
 
 const leakyVM = "urn:pulumi:dev::leaky::old:index:Vm::vm"
 
+// leakyLogs returns the CLI's logs of the leaky stack.
+func leakyLogs(t *testing.T, s *sandbox) []string {
+	logs, err := filepath.Glob(s.path("home", "logs", "organization+leaky+dev-*.log"))
+	require.NoError(t, err)
+	require.NotEmpty(t, logs)
+	return logs
+}
+
 // changeLeaky replaces a resource of the leaky stack under another password, and saves what an operator would attach.
-func changeLeaky(t *testing.T, s *sandbox) {
+// It returns the CLI's log of that update.
+func changeLeaky(t *testing.T, s *sandbox) (updateLog string) {
 	s.pulumi(t, "leaky", "config", "set", "--secret", "password", "CANARY-changed")
 	save := func(name string, text []byte) { require.NoError(t, os.WriteFile(s.path("run", name), text, 0o600)) }
 	require.NoError(t, os.Mkdir(s.path("run"), 0o700))
@@ -27,9 +37,14 @@ func changeLeaky(t *testing.T, s *sandbox) {
 	printed, err := up.CombinedOutput()
 	require.NoError(t, err, "%s", printed[max(len(printed)-2000, 0):])
 	save("verbose.txt", printed)
+	// The CLI names a log by the second, so the next command could overwrite this one.
+	newest := slices.Max(leakyLogs(t, s))
+	updateLog = strings.TrimSuffix(newest, ".log") + "-update.log"
+	require.NoError(t, os.Rename(newest, updateLog))
 	save("console.txt", s.pulumi(t, "leaky", "preview", "--diff", "--show-sames"))
 	save("stack.json", s.pulumi(t, "leaky", "stack", "--output", "json"))
 	save("state-get.json", s.pulumi(t, "leaky", "state", "get", "vm", "--output", "json"))
+	return updateLog
 }
 
 func TestEverythingThatARunLeavesBehindCanBeSearchedAndRedacted(t *testing.T) {
@@ -38,18 +53,9 @@ func TestEverythingThatARunLeavesBehindCanBeSearchedAndRedacted(t *testing.T) {
 	s.build(t, "pulumi-resource-demo", filepath.Join(wiretest.Root(t), "interop", "examples", "provider"))
 	s.build(t, "pvwire", filepath.Join(wiretest.Root(t), "cmd", "pvwire"))
 	deployLeaky(t, s)
-	changeLeaky(t, s)
-	logs, err := filepath.Glob(s.path("home", "logs", "organization+leaky+dev-*.log"))
-	require.NoError(t, err)
-	require.NotEmpty(t, logs)
-	var update string
-	for _, log := range logs {
-		listed, _ := s.pvwire(t, "ls", log, "--secrets-from", s.checkpoint("leaky")).Output()
-		if regexp.MustCompile(`(?m)^vm .*replace`).Match(listed) {
-			update = log
-		}
-	}
-	require.NotEmpty(t, update)
+	update := changeLeaky(t, s)
+	logs := leakyLogs(t, s)
+	require.Regexp(t, `(?m)^vm .*replace`, string(succeed(t, s.pvwire(t, "ls", update, "--secrets-from", s.checkpoint("leaky")))))
 	require.NoError(t, os.WriteFile(s.path("run", "decrypted.jsonl"), s.pulumi(t, "leaky", "logs", "decrypt", update), 0o600))
 
 	t.Run("find opens the logs with the key of their stack", func(t *testing.T) {
